@@ -1,0 +1,186 @@
+#include "ir/evaluate.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "ir/fail.h"
+
+namespace weft::ir {
+namespace {
+
+__extension__ using Wide = __int128;
+__extension__ using UnsignedWide = unsigned __int128;
+
+u64 low_bits(u64 count) { return count >= 64 ? ~u64{0} : (u64{1} << count) - 1; }
+u64 highest_set(u64 bits) { return 63 - static_cast<u64>(std::countl_zero(bits)); }
+
+u64 reversed(u64 bits, u32 width) {
+  u64 result = 0;
+  for (u32 i = 0; i < width; ++i) result |= (bits >> i & 1) << (width - 1 - i);
+  return result;
+}
+
+struct Field {
+  u64 offset, count;
+  Field(u32 width, u64 raw_offset, u64 raw_count)
+      : offset(raw_offset % width), count(std::min(raw_count, width - offset)) {}
+
+  u64 extract(u64 bits) const { return bits >> offset & low_bits(count); }
+  u64 extract_signed(u64 bits) const {
+    const u64 sign = count == 0 ? 0 : u64{1} << (count - 1);
+    return (extract(bits) ^ sign) - sign;
+  }
+  u64 insert(u64 bits, u64 field) const { return bits ^ (extract(bits) ^ (field & low_bits(count))) << offset; }
+};
+
+template <class Integer>
+u64 integer_to_float(Type type, Integer value) {
+  // Through a double, a wide integer would be rounded twice. Every finite half is exact in one.
+  return type == Type::F32 ? std::bit_cast<u32>(static_cast<float>(value))
+                           : float_bits(type, static_cast<double>(value));
+}
+
+u64 float_to_signed(Type type, double value) {
+  const auto limit = static_cast<double>(sign_bit(type));
+  if (std::isnan(value)) return 0;
+  return value >= limit ? sign_bit(type) - 1 : static_cast<u64>(static_cast<i64>(std::max(value, -limit)));
+}
+
+u64 float_to_unsigned(Type type, double value) {
+  if (!(value > 0)) return 0;
+  return value >= 2 * static_cast<double>(sign_bit(type)) ? all_ones(type) : static_cast<u64>(value);
+}
+
+// The result may have stray high bits.
+u64 evaluate_on_integers(Op op, Type source, Type result, const Operands& operands) {
+  const auto [a, b, c, d] = operands;
+  const u32 width = bit_width(source);
+  const i64 x = sign_extend(source, a), y = sign_extend(source, b);
+  const auto remainder = [&] { return y == 0 ? x : y == -1 ? 0 : x % y; };
+  switch (op) {
+    case Op::Iadd: return a + b;
+    case Op::Isub: return a - b;
+    case Op::Imul: return a * b;
+    case Op::Ineg: return -a;
+    case Op::Iabs: return x < 0 ? -a : a;
+    case Op::Isign: return (x > 0) - (x < 0);
+    case Op::ImulHigh: return static_cast<u64>(Wide{x} * y >> width);
+    case Op::UmulHigh: return static_cast<u64>(UnsignedWide{a} * b >> width);
+    case Op::UaddCarry: return ((a + b) & all_ones(source)) < a;
+    case Op::UsubBorrow: return a < b;
+    case Op::Imin: return std::min(x, y);
+    case Op::Imax: return std::max(x, y);
+    case Op::Umin: return std::min(a, b);
+    case Op::Umax: return std::max(a, b);
+    case Op::Idiv: return y == 0 ? ~u64{0} : y == -1 ? -a : static_cast<u64>(x / y);
+    case Op::Udiv: return b == 0 ? ~u64{0} : a / b;
+    case Op::Irem: return remainder();
+    case Op::Imod: return remainder() != 0 && (remainder() < 0) != (y < 0) ? remainder() + y : remainder();
+    case Op::Umod: return b == 0 ? a : a % b;
+    case Op::Iand: return a & b;
+    case Op::Ior: return a | b;
+    case Op::Ixor: return a ^ b;
+    case Op::Inot: return ~a;
+    case Op::Ishl: return a << (b & (width - 1));
+    case Op::Ishr: return x >> (b & (width - 1));
+    case Op::Ushr: return a >> (b & (width - 1));
+    case Op::BitCount: return std::popcount(a);
+    case Op::BitfieldReverse: return reversed(a, width);
+    case Op::FindLsb: return a == 0 ? -1 : std::countr_zero(a);
+    case Op::UfindMsb: return highest_set(a);
+    case Op::IfindMsb: return highest_set(x < 0 ? ~x : x);
+    case Op::UbitfieldExtract: return Field(width, b, c).extract(a);
+    case Op::IbitfieldExtract: return Field(width, b, c).extract_signed(a);
+    case Op::BitfieldInsert: return Field(width, c, d).insert(a, b);
+    case Op::Ieq: return a == b;
+    case Op::Ine: return a != b;
+    case Op::Ilt: return x < y;
+    case Op::Ige: return x >= y;
+    case Op::Ult: return a < b;
+    case Op::Uge: return a >= b;
+    case Op::Bcsel: return a != 0 ? b : c;
+    case Op::I2i: return x;
+    case Op::U2u:
+    case Op::B2i:
+    case Op::Bitcast:
+    case Op::Unpack64X: return a;
+    case Op::Unpack64Y: return a >> 32;
+    case Op::Pack64: return a | b << 32;
+    case Op::I2f: return integer_to_float(result, x);
+    case Op::U2f:
+    case Op::B2f: return integer_to_float(result, a);
+    case Op::UnpackHalf: return float_bits(Type::F32, float_value(Type::F16, a & 0xffff));
+    default: fail_internal("{} has no meaning on {}", name_of(op), name_of(source));
+  }
+}
+
+// A double has over twice the digits of a float, so computing +, -, *, / or a root in it and rounding
+// again gives the correctly rounded narrow result. That does not hold for fma.
+u64 evaluate_on_floats(Op op, Type source, Type result, const Operands& operands) {
+  const u64 a = operands[0], b = operands[1];
+  const double x = float_value(source, a), y = float_value(source, b);
+  const auto rounded = [&](double value) { return float_bits(result, value); };
+  switch (op) {
+    case Op::Feq: return x == y;
+    case Op::Fneo: return x < y || x > y;
+    case Op::Flt: return x < y;
+    case Op::Fge: return x >= y;
+    case Op::Ford: return !std::isunordered(x, y);
+    case Op::Fequ: return !(x < y || x > y);
+    case Op::Fneu: return x != y;
+    case Op::Fltu: return !(x >= y);
+    case Op::Fgeu: return !(x < y);
+    case Op::Funord: return std::isunordered(x, y);
+    case Op::Fadd: return rounded(x + y);
+    case Op::Fsub: return rounded(x - y);
+    case Op::Fmul: return rounded(x * y);
+    case Op::Fdiv: return rounded(x / y);
+    case Op::Ffma: {
+      const double z = float_value(source, operands[2]);
+      if (source == Type::F64) return rounded(std::fma(x, y, z));
+      return rounded(std::fma(static_cast<float>(x), static_cast<float>(y), static_cast<float>(z)));
+    }
+    case Op::Fsqrt: return rounded(std::sqrt(x));
+    case Op::Fneg: return a ^ sign_bit(source);
+    case Op::Fabs: return a & ~sign_bit(source);
+    case Op::Ffloor: return rounded(std::floor(x));
+    case Op::Fceil: return rounded(std::ceil(x));
+    case Op::Ftrunc: return rounded(std::trunc(x));
+    case Op::FroundEven: return rounded(std::nearbyint(x));
+    case Op::Ffract: return rounded(x - std::floor(x));
+    case Op::Fmin: return x < y || std::isnan(y) ? a : b;
+    case Op::Fmax: return x > y || std::isnan(y) ? a : b;
+    case Op::Fsat: return x > 0 ? rounded(std::min(x, 1.0)) : 0;
+    case Op::Fsign: return x == 0 ? a : rounded((x > 0) - (x < 0));
+    case Op::F2i: return float_to_signed(result, x);
+    case Op::F2u: return float_to_unsigned(result, x);
+    case Op::F2f: return rounded(x);
+    case Op::PackHalf: return float_bits(Type::F16, x);
+    default: return evaluate_on_integers(op, source, result, operands);
+  }
+}
+
+}  // namespace
+
+u64 evaluate(Op op, Type source, Type result, const Operands& operands) {
+  const auto meaning = is_float(source) ? evaluate_on_floats : evaluate_on_integers;
+  const u64 bits = meaning(op, source, result, operands);
+  return result == Type::Ref ? bits : bits & all_ones(result);
+}
+
+u64 identity_of(Op op, Type type) {
+  switch (op) {
+    case Op::Imul: return 1;
+    case Op::Iand:
+    case Op::Umin: return all_ones(type);
+    case Op::Imin: return sign_bit(type) - 1;
+    case Op::Imax: return sign_bit(type);
+    case Op::Fmul: return float_bits(type, 1);
+    case Op::Fmin: return float_bits(type, HUGE_VAL);
+    case Op::Fmax: return float_bits(type, -HUGE_VAL);
+    default: return 0;
+  }
+}
+
+}  // namespace weft::ir

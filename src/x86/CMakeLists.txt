@@ -1,0 +1,1 @@
+weft_layer(x86 USES ir)
