@@ -32,6 +32,12 @@ Layout array_layout(const DataType& type, const Layout& element, u64 length) {
 
 }  // namespace
 
+std::optional<u32> find_decoration(std::span<const Decoration> decorations, u32 number) {
+  for (const Decoration& decoration : decorations)
+    if (decoration[0] == number) return decoration.size() > 1 ? decoration[1] : 0;
+  return std::nullopt;
+}
+
 u64 Module::value_of(SpecId id) const {
   if (!has(spec_values[id].op, kAlu)) return spec_values[id].bits;
   // In order, not by recursion: entries are shared, and a walk of the tree could take exponential time.

@@ -25,6 +25,9 @@ struct SpecValue {
 /// A SPIR-V decoration that the compiler does not read, kept for the writer: its number, then its literals.
 using Decoration = std::vector<u32>;
 
+/// The first literal of decoration `number`, or 0 where it has none.
+std::optional<u32> find_decoration(std::span<const Decoration> decorations, u32 number);
+
 struct Member {
   std::string name;
   DataTypeId type;
@@ -97,10 +100,21 @@ struct Layout {
   std::vector<u64> offsets;
 };
 
+/// What the source module declared and the compiler does not read, kept for the SPIR-V writer.
+struct Preamble {
+  u32 version = 0x10300;
+  u32 addressing_model = 0;
+  u32 memory_model = 1;
+  std::vector<u32> capabilities;
+  std::vector<std::string> extensions;
+  std::vector<Decoration> execution_modes;  ///< Each mode and its literals, but for the workgroup size.
+};
+
 struct Module {
   Stage stage = Stage::Compute;
-  FunctionId entry;
+  FunctionId entry;  ///< Has the entry point's name.
   std::array<SpecId, 3> workgroup_size;
+  Preamble preamble;
 
   Table<FunctionId, Function> functions;
   Table<VariableId, Variable> variables;

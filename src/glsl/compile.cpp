@@ -1,0 +1,149 @@
+#include "glsl/compile.h"
+
+#include <glslang/Public/ResourceLimits.h>
+#include <glslang/Public/ShaderLang.h>
+#include <glslang/SPIRV/GlslangToSpv.h>
+
+#include <algorithm>
+#include <deque>
+#include <filesystem>
+#include <mutex>
+#include <sstream>
+
+#include "ir/fail.h"
+
+namespace weft::glsl {
+namespace {
+
+constexpr size_t kMaxIncludeDepth = 64;
+constexpr size_t kMaxIncludes = 10'000;
+constexpr int kDefaultGlslVersion = 450;
+
+std::string_view without_byte_order_mark(std::string_view text, std::string_view path) {
+  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff"))
+    fail_invalid("{}: the file is UTF-16; save it as UTF-8", path);
+  if (text.find('\0') != std::string_view::npos) fail_invalid("{}: the file is neither GLSL text nor SPIR-V", path);
+  return text.starts_with("\xef\xbb\xbf") ? text.substr(3) : text;
+}
+
+class FileIncluder : public glslang::TShader::Includer {
+ public:
+  explicit FileIncluder(std::span<const std::string> folders) : folders_(folders) {}
+
+  // Where this finds nothing, glslang asks includeSystem().
+  IncludeResult* includeLocal(const char* name, const char* includer, size_t depth) override {
+    return open(std::filesystem::path(includer).parent_path() / name, depth);
+  }
+
+  IncludeResult* includeSystem(const char* name, const char* /*includer*/, size_t depth) override {
+    for (const std::string& folder : folders_)
+      if (IncludeResult* result = open(std::filesystem::path(folder) / name, depth)) return result;
+    return nullptr;
+  }
+
+  void releaseInclude(IncludeResult* /*result*/) override {}
+
+  /// No exception may pass through glslang, so the first one waits for this.
+  void rethrow() const {
+    if (error_) std::rethrow_exception(error_);
+  }
+
+ private:
+  IncludeResult* open(const std::filesystem::path& path, size_t depth) {
+    std::error_code ignored;
+    if (error_ || !std::filesystem::is_regular_file(path, ignored)) return nullptr;
+    try {
+      if (depth > kMaxIncludeDepth)
+        fail_limit("{}: includes nest deeper than the limit of {}", path.string(), kMaxIncludeDepth);
+      if (texts_.size() >= kMaxIncludes) fail_limit("{}: past the limit of {} includes", path.string(), kMaxIncludes);
+      const std::string_view text = without_byte_order_mark(texts_.emplace_back(read_file(path)), path.native());
+      return &results_.emplace_back(path.lexically_normal(), text.data(), text.size(), nullptr);
+    } catch (const Error&) {
+      error_ = std::current_exception();
+      return nullptr;
+    }
+  }
+
+  std::span<const std::string> folders_;
+  std::deque<std::string> texts_;
+  std::deque<IncludeResult> results_;
+  std::exception_ptr error_;
+};
+
+EShLanguage language_of(ir::Stage stage) {
+  return stage == ir::Stage::Compute ? EShLangCompute : stage == ir::Stage::Vertex ? EShLangVertex : EShLangFragment;
+}
+
+std::string preamble_of(const Options& options) {
+  std::string preamble = "#extension GL_GOOGLE_include_directive : enable\n";
+  for (const std::string& define : options.defines) {
+    const size_t equals = define.find('=');
+    if (equals == 0 || define.empty() || define.find_first_of("\r\n") != std::string::npos)
+      fail_invalid("a definition is NAME or NAME=VALUE on one line, not '{}'", define);
+    const std::string value = equals == std::string::npos ? "1" : define.substr(equals + 1);
+    preamble += fmt::format("#define {} {}\n", define.substr(0, equals), value);
+  }
+  return preamble;
+}
+
+void set_target(glslang::TShader& shader, u32 vulkan_minor) {
+  constexpr glslang::EShTargetLanguageVersion kSpirv[] = {glslang::EShTargetSpv_1_0, glslang::EShTargetSpv_1_3,
+                                                          glslang::EShTargetSpv_1_5, glslang::EShTargetSpv_1_6};
+  if (vulkan_minor >= std::size(kSpirv)) fail_unsupported("Vulkan 1.{} is not a supported target", vulkan_minor);
+  shader.setEnvInput(glslang::EShSourceGlsl, shader.getStage(), glslang::EShClientVulkan, 100);
+  shader.setEnvClient(glslang::EShClientVulkan,
+                      static_cast<glslang::EShTargetClientVersion>(glslang::EShTargetVulkan_1_0 | vulkan_minor << 12));
+  shader.setEnvTarget(glslang::EShTargetSpv, kSpirv[vulkan_minor]);
+}
+
+/// Throws the errors in glslang's log, without its warnings and its summary.
+[[noreturn]] void fail_with_log(const std::string& log, const std::string& path) {
+  constexpr std::string_view kMark = "ERROR: ";
+  std::string errors;
+  std::istringstream lines(log);
+  for (std::string line; std::getline(lines, line);) {
+    if (!line.starts_with(kMark) || line.find("compilation errors.") != std::string::npos ||
+        line.find("compilation terminated") != std::string::npos)
+      continue;
+    line = line.substr(kMark.size(), line.find_last_not_of(' ') + 1 - kMark.size());
+    const bool has_place = !line.starts_with("Linking") && !line.starts_with('#');
+    errors += (errors.empty() ? "" : "\n") + (has_place ? line : fmt::format("{}: {}", path, line));
+  }
+  fail_invalid("{}", errors.empty() ? path + ": " + log : errors);
+}
+
+}  // namespace
+
+std::vector<u32> compile(std::string_view source, const Options& options) {
+  static std::once_flag initialised;
+  std::call_once(initialised, glslang::InitializeProcess);
+
+  const std::string path = options.path.empty() ? "shader" : options.path;
+  source = without_byte_order_mark(source, path);
+  const char* const text = source.data();
+  const char* const name = path.c_str();
+  const int length = static_cast<int>(source.size());
+  const std::string preamble = preamble_of(options);
+  const auto messages =
+      static_cast<EShMessages>(EShMsgSpvRules | EShMsgVulkanRules | (options.debug_info ? EShMsgDebugInfo : 0));
+
+  glslang::TShader shader(language_of(options.stage));
+  shader.setStringsWithLengthsAndNames(&text, &length, &name, 1);
+  shader.setPreamble(preamble.c_str());
+  set_target(shader, options.vulkan_minor);
+  FileIncluder includer(options.include_folders);
+  const bool is_parsed = shader.parse(GetDefaultResources(), kDefaultGlslVersion, false, messages, includer);
+  includer.rethrow();
+  if (!is_parsed) fail_with_log(shader.getInfoLog(), path);
+
+  glslang::TProgram program;
+  program.addShader(&shader);
+  if (!program.link(messages)) fail_with_log(program.getInfoLog(), path);
+
+  std::vector<u32> words;
+  glslang::SpvOptions spirv_options{.generateDebugInfo = options.debug_info};
+  glslang::GlslangToSpv(*program.getIntermediate(shader.getStage()), words, &spirv_options);
+  return words;
+}
+
+}  // namespace weft::glsl
