@@ -1,0 +1,1 @@
+weft_layer(runtime USES ir x86 LINKS Threads::Threads)

@@ -1,0 +1,64 @@
+#include "runtime/settings.h"
+
+#include <algorithm>
+#include <bit>
+#include <charconv>
+#include <cstdio>
+#include <cstdlib>
+#include <mutex>
+
+#include "ir/fail.h"
+#include "runtime/cores.h"
+#include "x86/compile.h"
+
+namespace weft::runtime {
+namespace {
+
+std::optional<u32> parse_number(std::string_view text, u32 least, u32 most) {
+  u32 number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc() || end != text.data() + text.size() || number < least || number > most) return std::nullopt;
+  return number;
+}
+
+}  // namespace
+
+std::optional<std::string_view> setting(const char* name) {
+  const char* text = std::getenv(name);
+  if (!text || !*text) return std::nullopt;
+  return text;
+}
+
+std::optional<u32> number_setting(const char* name, u32 least, u32 most) {
+  const auto text = setting(name);
+  if (!text) return std::nullopt;
+  const auto number = parse_number(*text, least, most);
+  if (!number) fail_invalid("{} is '{}', but must be a whole number from {} to {}", name, *text, least, most);
+  return number;
+}
+
+Engine default_engine() {
+  const std::string_view name = setting("WEFT_ENGINE").value_or("jit");
+  if (name == "interpreter") return Engine::Interpreter;
+  if (name != "jit") fail_invalid("WEFT_ENGINE is '{}', but must be 'jit' or 'interpreter'", name);
+  if (x86::is_supported()) return Engine::Jit;
+  static std::once_flag said;
+  std::call_once(said,
+                 [] { std::fputs("weft: this CPU lacks AVX2 or FMA, so shaders run on the interpreter\n", stderr); });
+  return Engine::Interpreter;
+}
+
+u32 default_thread_count() {
+  const auto asked = number_setting("WEFT_THREADS", 1, kMaxThreads);
+  return asked ? *asked : std::min(usable_cores(), kMaxThreads);
+}
+
+u32 default_subgroup_size() {
+  const std::string_view text = setting("WEFT_SUBGROUP_SIZE").value_or("8");
+  const auto size = parse_number(text, kMinSubgroupSize, kMaxSubgroupSize);
+  if (!size || !std::has_single_bit(*size))
+    fail_invalid("WEFT_SUBGROUP_SIZE is '{}', but must be 4, 8, 16, 32 or 64", text);
+  return *size;
+}
+
+}  // namespace weft::runtime

@@ -1,0 +1,33 @@
+// What the environment asks of the runtime. A bad value throws an error that names it.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "ir/id.h"
+
+namespace weft::runtime {
+
+enum class Engine : u8 { Jit, Interpreter };
+
+inline constexpr u32 kMaxThreads = 1024;
+inline constexpr u32 kMinSubgroupSize = 4;
+inline constexpr u32 kMaxSubgroupSize = 64;
+
+/// WEFT_ENGINE (`jit` or `interpreter`). Without it, the JIT where this CPU can run its code, and
+/// otherwise the interpreter, after one line on standard error that says so.
+Engine default_engine();
+
+/// WEFT_THREADS, or else the cores that this process may use.
+u32 default_thread_count();
+
+/// WEFT_SUBGROUP_SIZE, or else 8.
+u32 default_subgroup_size();
+
+/// An environment variable's text. An empty one counts as not set.
+std::optional<std::string_view> setting(const char* name);
+
+/// An environment variable that must be a whole number from `least` to `most`.
+std::optional<u32> number_setting(const char* name, u32 least, u32 most);
+
+}  // namespace weft::runtime
