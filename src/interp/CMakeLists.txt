@@ -1,0 +1,1 @@
+weft_layer(interp USES ir LINKS Threads::Threads)

@@ -1,0 +1,177 @@
+// The machine's paths, loads, stores and atomics.
+#include <atomic>
+#include <cstring>
+
+#include "interp/machine.h"
+
+namespace weft::interp {
+namespace {
+
+using ir::AtomicKind;
+using ir::Op;
+using ir::Type;
+
+/// Calls `use` with a zero of the unsigned type that has `bytes` bytes.
+template <class Use>
+void with_word_of(u32 bytes, Use use) {
+  switch (bytes) {
+    case 1: return use(u8{});
+    case 2: return use(u16{});
+    case 4: return use(u32{});
+    default: return use(u64{});
+  }
+}
+
+template <class Word>
+bool is_aligned(const std::byte* at) {
+  return reinterpret_cast<uintptr_t>(at) % sizeof(Word) == 0;
+}
+
+// Another thread may be at the same word. The orders cost nothing on x86, and let coherent accesses work anywhere.
+template <class Word>
+u64 load_word(std::byte* at) {
+  if (at == nullptr) return 0;
+  if (is_aligned<Word>(at)) return __atomic_load_n(reinterpret_cast<Word*>(at), __ATOMIC_ACQUIRE);
+  Word word;
+  std::memcpy(&word, at, sizeof word);
+  return word;
+}
+
+template <class Word>
+void store_word(std::byte* at, Word word) {
+  if (at == nullptr) return;
+  if (is_aligned<Word>(at)) return __atomic_store_n(reinterpret_cast<Word*>(at), word, __ATOMIC_RELEASE);
+  std::memcpy(at, &word, sizeof word);
+}
+
+u64 atomic_update(AtomicKind kind, Type type, u64 old, u64 value, u64 comparand) {
+  const auto by = [&](Op on_integers, Op on_floats) {
+    return evaluate(is_float(type) ? on_floats : on_integers, type, type, {old, value});
+  };
+  switch (kind) {
+    case AtomicKind::Load: return old;
+    case AtomicKind::Store:
+    case AtomicKind::Exchange: return value;
+    case AtomicKind::CompareExchange: return old == comparand ? value : old;
+    case AtomicKind::Add: return by(Op::Iadd, Op::Fadd);
+    case AtomicKind::Sub: return by(Op::Isub, Op::Fsub);
+    case AtomicKind::Min: return by(Op::Imin, Op::Fmin);
+    case AtomicKind::Max: return by(Op::Imax, Op::Fmax);
+    case AtomicKind::Umin: return std::min(old, value);
+    case AtomicKind::Umax: return std::max(old, value);
+    case AtomicKind::And: return old & value;
+    case AtomicKind::Or: return old | value;
+    case AtomicKind::Xor: return old ^ value;
+  }
+  return old;
+}
+
+template <class Word>
+u64 update_word(std::byte* at, AtomicKind kind, Type type, u64 value, u64 comparand) {
+  Word old = load_word<Word>(at);
+  if (at == nullptr || kind == AtomicKind::Load) return old;
+  const auto updated = [&] { return static_cast<Word>(atomic_update(kind, type, old, value, comparand)); };
+  if (!is_aligned<Word>(at)) {
+    store_word(at, updated());
+    return old;
+  }
+  const std::atomic_ref<Word> word(*reinterpret_cast<Word*>(at));
+  while (!word.compare_exchange_weak(old, updated())) continue;
+  return old;
+}
+
+}  // namespace
+
+void Machine::run_path(const Action& action) {
+  const auto step = action.inst->as<ir::Step>();
+  const u64* first = row(action.args.empty() ? Plan::kZero : action.args[0]);
+  switch (action.op) {
+    case Op::Temporary:
+      active_.for_each([&](u32 lane) { memory_.start_temporary(action.object, lane); });
+      return fill(action, Ref::to(action.object).bits);
+    case Op::Deref: return each_lane(action, [&](u32 lane) { return Ref::at(first[lane]).bits; });
+    case Op::Member: {
+      const u64 offset = plan_.layouts[step.parent].offsets[step.index];
+      return each_lane(action, [&](u32 lane) { return memory_.member({first[lane]}, offset).bits; });
+    }
+    case Op::Neighbour: {
+      const u64 stride = step.index != 0 ? step.index : plan_.layouts[step.parent].size;
+      const u64* counts = row(action.args[1]);
+      return each_lane(action,
+                       [&](u32 lane) { return memory_.unbounded_element({first[lane]}, counts[lane], stride).bits; });
+    }
+    case Op::ArrayLength: {
+      const u64 stride = plan_.layouts[ir::DataTypeId(action.inst->imm)].stride;
+      return each_lane(action, [&](u32 lane) { return memory_.length_of({first[lane]}, stride); });
+    }
+    case Op::Address: return each_lane(action, [&](u32 lane) { return memory_.address_of({first[lane]}); });
+    default: return each_lane(action, [&](u32 lane) { return memory_.descriptor_of({first[lane]}); });
+  }
+}
+
+void Machine::run_element(const Action& action) {
+  const ir::DataTypeId array = action.inst->as<ir::Step>().parent;
+  const u64 *refs = row(action.args[0]), *indices = row(action.args[1]), stride = plan_.layouts[array].stride;
+  const u32 length = plan_.lengths[array];
+  const bool is_sized = plan_.module.types[array].kind != ir::DataType::Kind::RuntimeArray;
+  if (is_resource_array(plan_.module, array)) {
+    each_lane(action, [&](u32 lane) {
+      if (is_sized && indices[lane] >= length) return memory_.stray({refs[lane]}, indices[lane], length).bits;
+      return memory_.resource({refs[lane]}, indices[lane]).bits;
+    });
+  } else if (is_sized) {
+    each_lane(action,
+              [=, this](u32 lane) { return memory_.element({refs[lane]}, indices[lane], length, stride).bits; });
+  } else {
+    each_lane(action, [=, this](u32 lane) {
+      const Ref ref{refs[lane]};
+      const i32 index = static_cast<i32>(indices[lane]);
+      if (index < 0 && !ref.is_address()) return memory_.stray(ref, index, memory_.length_of(ref, stride)).bits;
+      return memory_.unbounded_element(ref, index, stride).bits;
+    });
+  }
+}
+
+void Machine::run_access(const Action& action) {
+  const u64* refs = row(action.args[0]);
+  with_word_of(byte_size(action.op == Op::Store ? action.source : action.type), [&]<class Word>(Word) {
+    const auto at = [=, this](u32 lane) { return memory_.locate({refs[lane]}, lane, sizeof(Word)); };
+    if (action.op == Op::Load && action.type == Type::Bool)
+      return each_lane(action, [=](u32 lane) { return load_word<Word>(at(lane)) != 0; });
+    if (action.op == Op::Load) return each_lane(action, [=](u32 lane) { return load_word<Word>(at(lane)); });
+    const u64* values = row(action.args[1]);
+    if (action.op == Op::Store) return active_.for_each([=](u32 lane) { store_word<Word>(at(lane), values[lane]); });
+    const AtomicKind kind = action.inst->as<ir::Atomic>().kind;
+    const u64* comparands = row(action.args[2]);
+    each_lane(action,
+              [&](u32 lane) { return update_word<Word>(at(lane), kind, action.type, values[lane], comparands[lane]); });
+  });
+}
+
+void Machine::run_access_at(const Action& action) {
+  const auto access = action.inst->as<ir::Access>();
+  const u64 *bases = row(action.args[0]), *offsets = row(action.args[1]), *is_on = row(action.args[2]);
+  const auto at = [=](u32 lane) {
+    return is_on[lane] != 0 ? Memory::locate(bases[lane] + static_cast<i32>(offsets[lane])) : nullptr;
+  };
+  with_word_of(std::min<u32>(access.bytes, byte_size(action.op == Op::StoreAt ? action.source : action.type)),
+               [&]<class Word>(Word) {
+                 if (action.op == Op::LoadAt)
+                   return each_lane(action, [=](u32 lane) { return load_word<Word>(at(lane)); });
+                 const u64* values = row(action.args[3]);
+                 if (action.op == Op::StoreAt)
+                   return active_.for_each([=](u32 lane) { store_word<Word>(at(lane), values[lane]); });
+                 const u64* comparands = row(action.args[4]);
+                 each_lane(action, [&](u32 lane) {
+                   return update_word<Word>(at(lane), access.atomic, action.type, values[lane], comparands[lane]);
+                 });
+               });
+}
+
+void Machine::run_fence(const Action& action) {
+  // An update of one common word orders as a fence does, and the thread sanitizer understands it.
+  static std::atomic<u32> order;
+  if (action.inst->as<ir::Fence>().memory > ir::Scope::Workgroup) order.fetch_add(1);
+}
+
+}  // namespace weft::interp

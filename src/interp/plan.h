@@ -1,0 +1,50 @@
+// A module laid out for running. Each value has a row, with an entry for each invocation, and everything that
+// passes a value on (params, results, locals) has become a copy from row to row.
+#pragma once
+
+#include "ir/evaluate.h"
+#include "ir/module.h"
+
+namespace weft::interp {
+
+using Row = Id<struct RowTag>;
+using Body = Id<struct BodyTag>;
+using Meeting = Id<struct MeetingTag>;  ///< Where invocations that have left a region wait for the others.
+using ObjectId = Id<struct ObjectTag>;  ///< A variable, a temporary or one descriptor's memory.
+
+struct Action {
+  ir::Op op;  ///< Op::Set for every copy.
+  ir::Type type = ir::Type::Void;
+  ir::Type source = ir::Type::Void;  ///< The first operand's type, or for a store the value's.
+  Row result;
+  std::vector<Row> args;
+  const ir::Function* function = nullptr;
+  const ir::Inst* inst = nullptr;  ///< What it stands for, or is part of.
+
+  Body body, else_body;
+  Meeting meeting;           ///< A construct's end, or where a terminator goes. A loop's trips end at the next one.
+  ObjectId object;           ///< Of a temporary.
+  std::vector<Row> results;  ///< Where a call leaves them.
+};
+
+struct Plan {
+  static constexpr Row kZero{0};
+  static constexpr Row kUndefined{1};  ///< Zeros too.
+
+  /// The module must outlive the plan.
+  explicit Plan(const ir::Module& planned);
+
+  const ir::Module& module;
+  std::array<u32, 3> local_size;
+  u32 invocations;
+  Table<ir::DataTypeId, ir::Layout> layouts;
+  Table<ir::DataTypeId, u32> lengths;
+
+  Table<Body, std::vector<Action>> bodies;
+  Action start;                ///< Calls the entry point.
+  Table<Row, u64> first_bits;  ///< What fills each row at first. Nothing writes a constant's.
+  u32 meeting_count = 0;
+  Table<ObjectId, ir::VariableId> objects;  ///< Each variable at its own index, then the temporaries.
+};
+
+}  // namespace weft::interp
