@@ -47,6 +47,16 @@ Args Rewriter::map(Args values) {
   return mapped_args_;
 }
 
+Args Rewriter::map_initial_values(Value loop) {
+  map(in[loop].args);
+  for (u32 i = 0; i < mapped_args_.size(); ++i) {
+    Value& initial = mapped_args_[i];
+    if (in[in.params(loop)[i]].is_vector && !b[initial].is_vector)
+      initial = b.emit({.op = Op::Splat, .type = b.type(initial), .is_vector = true, .args = {&initial, 1}});
+  }
+  return mapped_args_;
+}
+
 void Rewriter::bind(ValueRange values, ValueRange replacements) {
   for (u32 i = 0; i < replacements.size(); ++i) bind(values[i], replacements[i]);
 }
@@ -76,7 +86,7 @@ void Rewriter::copy_construct(Value construct) {
   const Inst& inst = in[construct];
   if (inst.op == Op::Block) return copy_as_block(construct, inst.body());
   if (inst.op == Op::Loop) {
-    const Value loop = b.begin_loop(map(inst.args), inst.flags);
+    const Value loop = b.begin_loop(map_initial_values(construct), inst.flags);
     bind(construct, loop);
     bind(in.params(construct), b.function().params(loop));
     rewrite_region(inst.body());

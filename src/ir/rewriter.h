@@ -42,6 +42,7 @@ class Rewriter {
 
  private:
   Value map_constant(Value value);
+  Args map_initial_values(Value loop);
   void copy_construct(Value construct);
   void copy_as_block(Value construct, Region region);
   void copy_exit(const Inst& exit);
