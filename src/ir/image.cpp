@@ -84,3 +84,4 @@ abi::ImageView Image::view(u32 first_level, u32 level_count, u32 first_layer, u3
 }  // namespace weft::ir
 
 constinit const weft::abi::ImageView weft::abi::kNullImage{.data = ir::kNullTexel.data()};
+constinit const weft::abi::Sampler weft::abi::kDefaultSampler;

@@ -69,7 +69,7 @@ struct Sampler {
 
 /// For a null descriptor. It reads as zeros, has no size and takes no writes.
 extern const ImageView kNullImage;
-inline constexpr Sampler kDefaultSampler;
+extern const Sampler kDefaultSampler;
 
 }  // namespace weft::abi
 
