@@ -1,0 +1,1 @@
+weft_tests(interp test_support)

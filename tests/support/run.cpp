@@ -1,0 +1,125 @@
+#include "support/run.h"
+
+#include <atomic>
+#include <deque>
+#include <thread>
+
+#include "interp/interpreter.h"
+#include "ir/fail.h"
+#include "opt/pipeline.h"
+#include "support/guarded.h"
+#include "x86/compile.h"
+
+namespace weft::test {
+namespace {
+
+struct Range {
+  u32 first_x, end_x, y, z;
+};
+
+// One thread takes whole rows. Several take them in uneven pieces, which cut across any packing of workgroups.
+std::vector<Range> ranges_of(const abi::Launch& launch, u32 threads) {
+  const std::array<u32, 3>&first = launch.first_group, &count = launch.group_count;
+  std::vector<Range> ranges;
+  for (u32 z = 0; z < count[2]; ++z) {
+    for (u32 y = 0; y < count[1]; ++y) {
+      for (u32 x = 0, end = 0; x < count[0]; x = end) {
+        end = threads == 1 ? count[0] : std::min<u32>(count[0], x + 1 + ranges.size() * 2 % 11);
+        ranges.push_back({first[0] + x, first[0] + end, first[1] + y, first[2] + z});
+      }
+    }
+  }
+  return ranges;
+}
+
+void share_out(const abi::Launch& launch, u32 threads, const std::function<void(Range)>& run_range) {
+  const std::vector<Range> ranges = ranges_of(launch, threads);
+  std::atomic<size_t> next = 0;
+  const auto work = [&] {
+    for (size_t i = next++; i < ranges.size(); i = next++) run_range(ranges[i]);
+  };
+  std::vector<std::jthread> others;
+  for (u32 i = 1; i < threads; ++i) others.emplace_back(work);
+  work();
+}
+
+Buffers run_interpreted(const ir::Module& module, const Dispatch& dispatch) {
+  const interp::Interpreter interpreter(module);
+  return with_launch(module, dispatch, [&](const abi::Launch& launch) {
+    share_out(launch, dispatch.threads, [&](Range r) { interpreter.run(launch, r.first_x, r.end_x, r.y, r.z); });
+  });
+}
+
+Buffers run_compiled(const ir::Module& module, const Dispatch& dispatch) {
+  const x86::Code code = x86::compile(module, dispatch.options);
+  return with_launch(module, dispatch, [&](const abi::Launch& launch) {
+    share_out(launch, dispatch.threads, [&](Range r) {
+      const Guarded scratch(code.scratch_bytes + 2 * x86::kScratchSlack, true);
+      code.entry(&launch, scratch.bytes().data() + x86::kScratchSlack, r.first_x, r.end_x, r.y, r.z);
+    });
+  });
+}
+
+std::vector<abi::Binding> bindings_of(const ir::Module& module, std::span<const abi::Descriptor> descriptors) {
+  std::vector<abi::Binding> bindings;
+  for (const ir::Variable& variable : module.variables) {
+    abi::Binding& binding = bindings.emplace_back();
+    if (!has_descriptor(variable.storage)) continue;
+    if (variable.binding >= descriptors.size()) fail_invalid("the test gives nothing for binding {}", variable.binding);
+    binding = {&descriptors[variable.binding], static_cast<u32>(descriptors.size() - variable.binding)};
+  }
+  return bindings;
+}
+
+}  // namespace
+
+std::string_view name_of(Engine engine) {
+  constexpr std::string_view kNames[] = {"the interpreter", "the interpreter after optimising", "the JIT"};
+  return kNames[static_cast<u32>(engine)];
+}
+
+std::vector<Engine> engines() {
+  if (!x86::is_supported()) return {Engine::Interpreter, Engine::Optimised};
+  return {Engine::Interpreter, Engine::Optimised, Engine::Jit};
+}
+
+Buffers with_launch(const ir::Module& module, const Dispatch& dispatch,
+                    const std::function<void(const abi::Launch&)>& use) {
+  Buffers buffers = dispatch.buffers;
+  std::deque<Guarded> copies;
+  std::vector<abi::Descriptor> descriptors;
+  for (const Buffer& buffer : buffers) {
+    const std::span<std::byte> copy = copies.emplace_back(buffer.bytes.size(), dispatch.guards_start).bytes();
+    std::copy(buffer.bytes.begin(), buffer.bytes.end(), copy.data());
+    descriptors.push_back({.data = copy.data(), .size = static_cast<u32>(copy.size())});
+  }
+  const std::vector<abi::Binding> bindings = bindings_of(module, descriptors);
+  abi::Launch launch{.bindings = bindings.data(), .group_count = dispatch.groups};
+  std::copy(dispatch.push.bytes.begin(), dispatch.push.bytes.end(), launch.push.begin());
+  if (dispatch.adjust) dispatch.adjust(launch, descriptors);
+
+  use(launch);
+  for (size_t i = 0; i < buffers.size(); ++i) {
+    if (!copies[i].is_intact()) fail_internal("the shader wrote outside binding {}", i);
+    std::copy_n(copies[i].bytes().data(), buffers[i].bytes.size(), buffers[i].bytes.data());
+  }
+  return buffers;
+}
+
+Buffers run(ir::Module module, const Dispatch& dispatch, Engine engine) {
+  if (engine == Engine::Jit) return run_compiled(module, dispatch);
+  (engine == Engine::Optimised ? opt::prepare_for_cpu : opt::prepare_for_interpreter)(module, dispatch.options);
+  return run_interpreted(module, dispatch);
+}
+
+Buffers run_everywhere(const ir::Module& module, const Dispatch& dispatch) {
+  Buffers expected = run(module, dispatch);
+  for (const Engine engine : engines()) {
+    if (engine == Engine::Interpreter) continue;
+    const std::string wrong = difference(expected, run(module, dispatch, engine));
+    if (!wrong.empty()) fail_internal("{} disagrees with the interpreter:\n{}", name_of(engine), wrong);
+  }
+  return expected;
+}
+
+}  // namespace weft::test
