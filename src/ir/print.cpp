@@ -269,6 +269,11 @@ void print_type(Writer& w, const Module& module, DataTypeId id) {
   w.out += " = ";
   w.write(type.kind);
   if (type.kind == Kind::Scalar) w.put(" {}", name_of(type.scalar));
+  if (type.kind != Kind::Scalar && type.kind != Kind::Struct && type.kind != Kind::Image &&
+      type.kind != Kind::Sampler) {
+    w.space();
+    w.write(type.element);
+  }
   if (type.kind == Kind::Image) {
     w.out += '[';
     w.fields(type.image);
@@ -296,6 +301,13 @@ void print_variable(Writer& w, const Module& module, VariableId id) {
   w.write(variable.type);
   w.fields(variable);
   w.out += '\n';
+}
+
+void print_settings(Writer& w, std::string_view keyword, const auto& settings) {
+  const size_t start = w.out.size();
+  w.out += keyword;
+  w.fields(settings);
+  w.out.size() == start + keyword.size() ? w.out.resize(start) : w.out.push_back('\n');
 }
 
 void print_sources(Writer& w, const Module& module) {
@@ -331,10 +343,8 @@ std::string print(const Module& module) {
     if (!Writer::is_inline(module.types[id])) print_type(w, module, id);
   for (const VariableId id : module.variables.ids()) print_variable(w, module, id);
 
-  const size_t before = w.out.size();
-  w.out += "module";
-  w.fields(module);
-  w.out.substr(before) == "module" ? w.out.resize(before) : w.out.push_back('\n');
+  print_settings(w, "spirv", module.preamble);
+  print_settings(w, "module", module);
 
   for (const FunctionId id : module.functions.ids()) {
     if (!w.out.empty()) w.out += '\n';

@@ -20,7 +20,7 @@ std::string print(const Module& module, FunctionId function, std::span<const Rem
 /// Without its module, a function names variables, types and callees by number.
 std::string print(const Function& function);
 
-/// Builds exactly what is written, with no folding, and verifies it. Errors start "NAME:LINE:COLUMN: ".
+/// Builds exactly what is written, with no folding, and verifies it. Syntax errors start "NAME:LINE:COLUMN: ".
 Module parse(std::string_view text, std::string_view name = "<text>");
 
 }  // namespace weft::ir

@@ -84,7 +84,6 @@ void visit_fields(Of<Member>, auto& visitor) {
 }
 
 void visit_fields(Of<DataType>, auto& visitor) {
-  visitor.value("of", &DataType::element);
   visitor.value("length", &DataType::length);
   visitor.value("stride", &DataType::stride);
   visitor.flag("layout", &DataType::has_layout);
@@ -105,6 +104,15 @@ void visit_fields(Of<Variable>, auto& visitor) {
   visitor.flag("zeroed", &Variable::is_zeroed);
   visitor.value("table", &Variable::table);
   visitor.value("decorations", &Variable::decorations);
+}
+
+void visit_fields(Of<Preamble>, auto& visitor) {
+  visitor.value("version", &Preamble::version);
+  visitor.value("addressing_model", &Preamble::addressing_model);
+  visitor.value("memory_model", &Preamble::memory_model);
+  visitor.value("capabilities", &Preamble::capabilities);
+  visitor.value("extensions", &Preamble::extensions);
+  visitor.value("execution_modes", &Preamble::execution_modes);
 }
 
 void visit_fields(Of<Module>, auto& visitor) {

@@ -26,7 +26,8 @@ class Writer {
   void type(Type type, bool is_vector);
   void bit_names(u32 bits, Names names, char separator);
 
-  void write(u32 number) { put("{}", number); }
+  void write(u32 number) { number <= 0xffff ? put("{}", number) : put("{:#x}", number); }
+  void write(const std::string& text) { quoted(text); }
   void write(Type type) { out += name_of(type); }
   void write(Op op) { out += static_cast<u32>(op) < kOpCount ? name_of(op) : "?"; }
   void write(FunctionId id) { symbol('@', id.index, functions_); }
