@@ -1,1 +1,1 @@
-weft_layer(runtime USES ir x86 LINKS Threads::Threads)
+weft_layer(runtime USES ir opt x86 interp LINKS Threads::Threads)

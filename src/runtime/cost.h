@@ -17,7 +17,7 @@ inline constexpr Estimate kUnknownTime{std::numeric_limits<float>::infinity()};
 class Cost {
  public:
   Cost() = default;
-  Cost(const Cost& other) : each_(other.each_.load(std::memory_order_relaxed)) {}
+  Cost(const Cost& other) noexcept : each_(other.each_.load(std::memory_order_relaxed)) {}
 
   Estimate of(u64 items) const {
     return items == 0 ? Estimate() : each_.load(std::memory_order_relaxed) * static_cast<float>(items);

@@ -15,22 +15,15 @@ struct Options;
 namespace weft::runtime {
 
 class Pool;
-
-/// What runs a kernel's workgroups. Any number of threads may call it at once.
-class Program {
- public:
-  virtual ~Program() = default;
-  /// Runs workgroups [first_x, end_x) of one row, in order. The ids include Launch::first_group.
-  virtual void run(const abi::Launch& launch, u32 first_x, u32 end_x, u32 y, u32 z) const = 0;
-  /// Ranges that are a multiple of this many workgroups fill every vector.
-  virtual u32 groups_at_once() const { return 1; }
-};
+class Program;
 
 /// Safe to share between threads.
 class Kernel {
  public:
   /// Takes a module as the reader or the typed language left it.
   Kernel(ir::Module module, const opt::Options& options, Engine engine = default_engine());
+  Kernel(Kernel&&) noexcept;
+  ~Kernel();
 
   /// The module, specialised and without its functions. Launch::bindings is indexed by these variables.
   const ir::Module& interface() const { return interface_; }
@@ -41,13 +34,17 @@ class Kernel {
   /// The same, on the pool that the whole process shares.
   void dispatch(const abi::Launch& launch) const;
 
-  /// Of one workgroup, as measured so far.
-  const Cost& cost() const { return cost_; }
+  /// How long one thread would take over these workgroups, going by earlier dispatches.
+  Estimate estimate(const std::array<u32, 3>& group_count) const;
 
  private:
   ir::Module interface_;
   std::unique_ptr<const Program> program_;
+  u32 span_;  ///< How many workgroups of a row the pool hands out as one item.
   mutable Cost cost_;
 };
+
+/// What Kernel::interface() gives.
+ir::Module interface_of(const ir::Module& module, const opt::Options& options);
 
 }  // namespace weft::runtime
