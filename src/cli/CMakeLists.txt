@@ -1,0 +1,10 @@
+find_package(CLI11 REQUIRED)
+
+weft_layer(cli USES opt spirv glsl x86 runtime)
+
+# Nothing refers to a subcommand's file, so the linker must be told to keep it.
+add_executable(weft main/main.cpp)
+target_link_libraries(weft PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,weft_cli> CLI11::CLI11)
+target_compile_definitions(weft PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
+# Arguments are parsed once, and optimising CLI11 takes most of a minute.
+target_compile_options(weft PRIVATE -O0)

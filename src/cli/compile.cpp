@@ -1,0 +1,147 @@
+// weft compile: shows what the compiler makes of a shader, and how long each pass takes.
+#include "x86/compile.h"
+
+#include <algorithm>
+
+#include "cli/files.h"
+#include "cli/shader_flags.h"
+#include "ir/fail.h"
+#include "ir/text.h"
+#include "opt/pipeline.h"
+
+namespace weft::cli {
+namespace {
+
+using Milliseconds = std::chrono::duration<double, std::milli>;
+
+/// Keeps each pass's time, and prints the IR after the chosen ones as it goes, in case a later one fails.
+class PassLog : public opt::Observer {
+ public:
+  PassLog(std::span<const std::string> shown, std::string* collected) : shown_(shown), collected_(collected) {}
+
+  void after_pass(std::string_view name, const ir::Module& module, std::chrono::nanoseconds time) override {
+    u32 size = 0;
+    for (const ir::Function& function : module.functions) size += function.size();
+    const auto turn = 1 + std::count_if(rows_.begin(), rows_.end(), [&](const Row& row) { return row.name == name; });
+    rows_.push_back({std::string(name), turn == 1 ? std::string(name) : fmt::format("{}.{}", name, turn), time, size});
+    const auto is_named = [&](const std::string& wanted) { return rows_.back().answers_to(wanted); };
+    if (std::any_of(shown_.begin(), shown_.end(), is_named))
+      emit(fmt::format("// After {}\n{}\n", rows_.back().label, ir::print(module)));
+  }
+
+  void emit(std::string_view text) {
+    if (collected_ != nullptr) return void(collected_->append(text));
+    write_file("-", text);
+    std::fflush(stdout);
+  }
+
+  bool has_run(std::string_view name) const {
+    return std::any_of(rows_.begin(), rows_.end(), [&](const Row& row) { return row.answers_to(name); });
+  }
+
+  std::string names() const {
+    std::string list;
+    for (const Row& row : rows_) list += " " + row.label;
+    return list;
+  }
+
+  void print_times() const {
+    fmt::print(stderr, "{:<24}{:>9}{:>9}\n", "pass", "ms", "values");
+    Milliseconds total{};
+    for (const Row& row : rows_) {
+      fmt::print(stderr, "{:<24}{:>9.3f}{:>9}\n", row.label, row.time.count(), row.size);
+      total += row.time;
+    }
+    fmt::print(stderr, "{:<24}{:>9.3f}\n", "total", total.count());
+  }
+
+ private:
+  struct Row {
+    std::string name;
+    std::string label;  // tells apart the turns of a pass that runs more than once
+    Milliseconds time;
+    u32 size;
+    bool answers_to(std::string_view wanted) const { return wanted == "all" || wanted == name || wanted == label; }
+  };
+
+  std::span<const std::string> shown_;
+  std::string* collected_;  // or null, for standard output
+  std::vector<Row> rows_;
+};
+
+class CompileCommand : public Command {
+  void declare(Arguments& arguments) override {
+    source_.declare(arguments);
+    target_.declare(arguments);
+    arguments.flag("--robust", is_robust_, "Check the bounds of buffers, as `weft run` does");
+    arguments.flag("-g,--lines", source_.glsl.debug_info, "Keep GLSL line numbers");
+    arguments.heading("Output");
+    arguments.choice("--emit", {"ir", "asm", "none"}, emit_, "The optimised IR (the default), or the machine code");
+    arguments.list("--after", "PASS", shown_, "Print the IR after a pass, or `read`, or `all`");
+    arguments.flag("--time", prints_times_, "Print each pass's time and size to standard error");
+    arguments.text("-o,--output", "FILE", output_, "Write here and not to standard output");
+    arguments.heading("Finding a fault");
+    arguments.list("--skip", "PASS", skipped_, "Leave out an optional pass");
+    arguments.flag("--verify", verifies_, "Verify the IR after each pass");
+  }
+
+  int run() override {
+    if (emit_.empty()) emit_ = shown_.empty() && !prints_times_ ? "ir" : "none";
+    std::string collected;
+    PassLog log(shown_, output_ == "-" ? nullptr : &collected);
+    ir::Module module = read(log);
+    opt::Options options = target_.options_for(module);
+    options.robust = is_robust_;
+    options.verify = verifies_;
+    options.skip = skipped_;
+    options.observer = &log;
+
+    if (emit_ == "ir") {
+      opt::prepare_for_cpu(module, options);
+      log.emit(ir::print(module));
+      if (prints_times_) log.print_times();
+    } else {
+      compile_fully(std::move(module), options, log);
+    }
+    for (const std::string& name : shown_)
+      if (!log.has_run(name)) fail_invalid("--after {}: no such pass ran. These did:{}", name, log.names());
+    for (const std::string& name : skipped_)
+      if (log.has_run(name)) fail_invalid("--skip {}: that pass is not optional", name);
+    if (output_ != "-") write_file(output_, collected);
+    return kSuccess;
+  }
+
+  ir::Module read(PassLog& log) const {
+    using Clock = std::chrono::steady_clock;
+    const std::vector<u32> words = source_.load_words();
+    const Clock::time_point start = Clock::now();
+    ir::Module module = source_.read_module(words);
+    log.after_pass("read", module, Clock::now() - start);
+    return module;
+  }
+
+  void compile_fully(ir::Module module, const opt::Options& options, PassLog& log) const {
+    const x86::Code code = x86::compile(std::move(module), options, emit_ == "asm");
+    log.emit(code.listing);
+    if (!prints_times_) return;
+    log.print_times();
+    const x86::Statistics& counts = code.statistics;
+    fmt::print(stderr, "{} instructions, {} spills, {} reloads, {} bytes of code, {} bytes of scratch\n",
+               counts.instructions, counts.spills, counts.reloads, counts.code_bytes, code.scratch_bytes);
+  }
+
+  SourceFlags source_;
+  TargetFlags target_;
+  std::string emit_;
+  std::string output_ = "-";
+  std::vector<std::string> shown_, skipped_;
+  bool is_robust_ = false;
+  bool prints_times_ = false;
+  bool verifies_ = false;
+};
+
+const Registration kCompileCommand("compile", "Show a shader's IR or machine code, and each pass's time",
+                                   make_command<CompileCommand>);
+
+}  // namespace
+}  // namespace weft::cli

@@ -1,0 +1,130 @@
+// Parses the command line, runs a registered subcommand, and reports its failure.
+#include <CLI/CLI.hpp>
+#include <cstring>
+
+#include "cli/command.h"
+#include "ir/fail.h"
+
+namespace weft::cli {
+namespace {
+
+class AppArguments final : public Arguments {
+ public:
+  explicit AppArguments(CLI::App& app) : app_(app) {}
+
+  Arguments& flag(Text names, bool& value, Text help) override { return added(app_.add_flag(names, value, help)); }
+
+  Arguments& text(Text names, Text placeholder, std::string& value, Text help) override {
+    return added(app_.add_option(names, value, help)->type_name(placeholder));
+  }
+
+  Arguments& choice(Text names, const std::vector<std::string>& choices, std::string& value, Text help) override {
+    return added(app_.add_option(names, value, help)->type_name("")->check(CLI::IsMember(choices)));
+  }
+
+  Arguments& number(Text names, u32 least, u32 most, u32& value, Text help) override {
+    return added(app_.add_option(names, value, help)->type_name("N")->check(CLI::Range(least, most).description("")));
+  }
+
+  Arguments& real(Text names, Text placeholder, double& value, Text help) override {
+    return added(app_.add_option(names, value, help)->type_name(placeholder));
+  }
+
+  Arguments& list(Text names, Text placeholder, std::vector<std::string>& values, Text help) override {
+    CLI::Option* option = app_.add_option(names, values, help)->type_name(placeholder);
+    return added(option->allow_extra_args(option->get_positional()));
+  }
+
+  Arguments& required() override { return added(last_->required()); }
+
+  Arguments& heading(Text title) override {
+    heading_ = title;
+    return *this;
+  }
+
+  Arguments& footer(Text text) override {
+    app_.footer(text);
+    return *this;
+  }
+
+ private:
+  Arguments& added(CLI::Option* option) {
+    last_ = option->group(heading_);
+    return *this;
+  }
+
+  CLI::App& app_;
+  CLI::Option* last_ = nullptr;
+  std::string heading_ = "Options";
+};
+
+struct Subcommand {
+  const CLI::App* app;
+  std::unique_ptr<Command> command;
+};
+
+std::vector<Subcommand> add_subcommands(CLI::App& root) {
+  std::vector<const Registration*> registered;
+  for (const Registration* entry = Registration::first; entry != nullptr; entry = entry->next)
+    registered.push_back(entry);
+  // This also puts each group before its members.
+  std::sort(registered.begin(), registered.end(), [](auto* a, auto* b) { return std::strcmp(a->name, b->name) < 0; });
+
+  std::vector<Subcommand> subcommands;
+  for (const Registration* entry : registered) {
+    const std::vector<std::string> words = CLI::detail::split(entry->name, ' ');
+    CLI::App* group = words.size() == 1 ? &root : root.get_subcommand(words[0]);
+    CLI::App* app = group->add_subcommand(words.back(), entry->summary)->require_subcommand(0, 1);
+    if (entry->make == nullptr) continue;
+    subcommands.push_back({app, entry->make()});
+    AppArguments arguments(*app);
+    subcommands.back().command->declare(arguments);
+  }
+  return subcommands;
+}
+
+int run_subcommand(int argc, char** argv) {
+  CLI::App root("Weft runs GPU shaders on the CPU.", "weft");
+  root.set_version_flag("--version", "weft " WEFT_VERSION, "Print the version and exit");
+  root.require_subcommand(0, 1)->get_formatter()->column_width(34);
+  root.failure_message([](const CLI::App*, const CLI::Error& error) {
+    return fmt::format("weft: {}\nRun with --help to see what it takes.\n", error.what());
+  });
+  const std::vector<Subcommand> subcommands = add_subcommands(root);
+  try {
+    root.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return root.exit(error) == 0 ? kSuccess : kUsage;
+  }
+  for (const Subcommand& subcommand : subcommands)
+    if (subcommand.app->parsed()) return subcommand.command->run();
+  std::fputs(root.help().c_str(), stderr);
+  return kUsage;
+}
+
+int report(const char* prefix, const char* message, ExitCode code) {
+  std::fflush(stdout);
+  std::fprintf(stderr, "weft: %s%s\n", prefix, message);
+  return code;
+}
+
+}  // namespace
+}  // namespace weft::cli
+
+int main(int argc, char** argv) {
+  using namespace weft::cli;
+  try {
+    const int code = run_subcommand(argc, argv);
+    if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return code;
+    return report("cannot write the output: ", std::strerror(errno), kFailure);
+  } catch (const weft::Error& error) {
+    const bool is_internal = error.kind() == weft::Error::Kind::Internal;
+    return report(is_internal ? "internal error: " : "", error.what(), is_internal ? kInternal : kFailure);
+  } catch (const std::bad_alloc&) {
+    return report("", "out of memory", kFailure);
+  } catch (const std::system_error& error) {
+    return report("", error.what(), kFailure);
+  } catch (const std::exception& error) {
+    return report("internal error: ", error.what(), kInternal);
+  }
+}

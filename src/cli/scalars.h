@@ -1,0 +1,43 @@
+// Numbers as users type and read them.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+
+#include "ir/type.h"
+
+namespace weft::cli {
+
+struct ScalarType {
+  ir::Type type = ir::Type::Void;
+  bool is_signed = false;  ///< Only of an integer.
+  bool operator==(const ScalarType&) const = default;
+};
+
+/// As GLSL spells it.
+std::string name_of(ScalarType type);
+
+/// The bits of `text` as a value of `type`, if it is one. Floats are rounded, and hexadecimal gives the bits.
+std::optional<u64> parse_scalar(std::string_view text, ScalarType type);
+
+/// The shortest text that parse_scalar() reads as the same value.
+std::string format_scalar(u64 bits, ScalarType type);
+
+/// The same value in another type. There is none if that is out of range, or if an integer would lose a fraction.
+std::optional<u64> convert_scalar(u64 bits, ScalarType from, ScalarType to);
+
+/// Splits at commas and white space.
+std::vector<std::string_view> split_values(std::string_view text);
+
+/// Reads "X", "X,Y" or "X,Y,Z", which may also be written with `x`. An axis that is left out is `otherwise`.
+std::array<u32, 3> parse_extent(std::string_view option, std::string_view text, u32 otherwise = 1);
+
+struct Assignment {
+  std::string name, value;
+};
+
+/// Splits "NAME=VALUE", the argument of `option`.
+Assignment parse_assignment(std::string_view option, std::string_view text);
+
+}  // namespace weft::cli

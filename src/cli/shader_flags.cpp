@@ -1,0 +1,79 @@
+#include "cli/shader_flags.h"
+
+#include "cli/files.h"
+#include "cli/scalars.h"
+#include "ir/fail.h"
+#include "ir/text.h"
+#include "runtime/settings.h"
+
+namespace weft::cli {
+namespace {
+
+ScalarType type_of(const ir::SpecValue& spec) { return {spec.type, spec.is_signed && ir::is_int(spec.type)}; }
+
+[[noreturn]] void fail_unknown_spec(const ir::Module& module, std::string_view name) {
+  std::string known;
+  for (const ir::SpecValue& spec : module.spec_values) {
+    if (spec.op != ir::Op::Spec) continue;
+    known += fmt::format("\n  {}: {} {}{}= {}", spec.constant_id, name_of(type_of(spec)), spec.name,
+                         spec.name.empty() ? "" : " ", format_scalar(spec.bits, type_of(spec)));
+  }
+  fail_invalid("the shader has no specialisation constant `{}`. It has{}", name,
+               known.empty() ? " none." : ":" + known);
+}
+
+opt::SpecOverride spec_override(const ir::Module& module, const Assignment& given) {
+  for (const ir::SpecValue& spec : module.spec_values) {
+    if (spec.op != ir::Op::Spec || (spec.name != given.name && std::to_string(spec.constant_id) != given.name))
+      continue;
+    const std::optional<u64> bits = parse_scalar(given.value, type_of(spec));
+    if (!bits) fail_invalid("--spec {}: `{}` is not a value of {}", given.name, given.value, name_of(type_of(spec)));
+    return {spec.constant_id, *bits};
+  }
+  fail_unknown_spec(module, given.name);
+}
+
+}  // namespace
+
+void SourceFlags::declare(Arguments& arguments) {
+  arguments.text("shader", "FILE", path, "GLSL, SPIR-V, or IR text (*.ir)").required();
+  arguments.list("-D,--define", "NAME[=VALUE]", glsl.defines, "Define a GLSL macro");
+  arguments.list("-I,--include", "FOLDER", glsl.include_folders, "Look here for #include files");
+  arguments.text("--entry", "NAME", read.entry_point, "The entry point, where a module has several");
+  arguments.flag("--fast-math", read.fast_math, "Assume no NaN, infinity or signed zero, and allow reordering");
+}
+
+std::vector<u32> SourceFlags::load_words() const {
+  return has_extension(path, ".ir") ? std::vector<u32>() : glsl::load(path, glsl);
+}
+
+ir::Module SourceFlags::read_module(std::span<const u32> words) const {
+  if (words.empty()) return ir::parse(glsl::read_file(path), path);
+  try {
+    return spirv::read(words, read);
+  } catch (const Error& error) {
+    throw Error(error.kind(), path + ": " + error.what());
+  }
+}
+
+void TargetFlags::declare(Arguments& arguments) {
+  arguments.list("-s,--spec", "NAME=VALUE", specs, "Set a specialisation constant, by name or id");
+  arguments.number("--subgroup-size", runtime::kMinSubgroupSize, runtime::kMaxSubgroupSize, subgroup_size,
+                   "4, 8, 16, 32 or 64 (default: WEFT_SUBGROUP_SIZE, or 8)");
+}
+
+opt::Options TargetFlags::options_for(const ir::Module& module) const {
+  if ((subgroup_size & (subgroup_size - 1)) != 0)
+    fail_invalid("--subgroup-size {}: expected 4, 8, 16, 32 or 64", subgroup_size);
+  opt::Options options;
+  options.subgroup_size = subgroup_size != 0 ? subgroup_size : runtime::default_subgroup_size();
+  // A constant that is set twice takes the later value.
+  for (const std::string& text : specs) {
+    const opt::SpecOverride given = spec_override(module, parse_assignment("--spec", text));
+    std::erase_if(options.spec_overrides, [&](const auto& old) { return old.constant_id == given.constant_id; });
+    options.spec_overrides.push_back(given);
+  }
+  return options;
+}
+
+}  // namespace weft::cli
