@@ -30,7 +30,10 @@ struct DebugOptions {
 struct Options {
   std::vector<SpecOverride> spec_overrides;
   u32 subgroup_size = 8;
-  bool robust = false;            ///< Whether accesses past the end of a buffer read zero and write nothing.
+  bool robust = false;  ///< Whether accesses past the end of a buffer read zero and write nothing.
+  /// With `robust`, whether only buffer ranges are checked, as Vulkan asks, and not each index of a fixed-size,
+  /// shared or private array.
+  bool trusts_inner_indices = false;
   bool verify = false;            ///< Whether the IR is verified after each pass.
   std::vector<std::string> skip;  ///< Names of optional passes to leave out.
   Observer* observer = nullptr;   ///< Not owned.
