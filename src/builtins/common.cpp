@@ -18,6 +18,12 @@ Scalars map_reals(const Call& call, Function function) {
   return in.each([&](size_t i) { return function(in.scalar(0, i)); });
 }
 
+Real whole_power(const Real& x, u32 exponent) {
+  if (exponent == 1) return x;
+  const Real root = whole_power(x, exponent / 2);
+  return exponent % 2 == 0 ? root * root : root * root * x;
+}
+
 Scalars joined(Scalars first, const Scalars& second) {
   first.insert(first.end(), second.begin(), second.end());
   return first;
@@ -57,6 +63,20 @@ Scalars smoothstep(const Call& call) {
     const Real low = in.scalar(0, i), offset = in.scalar(2, i) - low;
     const Real t = clamp(offset / (in.scalar(1, i) - low), 0, 1), square = t * t;
     return square * in.multiply_add(t, -2, 3);
+  });
+}
+
+// This changes the last bits, so like fusing it is decided here, from the expression as written.
+Scalars pow(const Call& call) {
+  constexpr double kLargestMultipliedOut = 256;
+  const Operands in(call);
+  return in.each([&](size_t i) {
+    const Real x = in.scalar(0, i), y = in.scalar(1, i);
+    const std::optional<u64> bits = call.builder.function().constant(lang::unwrap(y));
+    const double exponent = bits ? ir::float_value(lang::type_of<Real>(), *bits) : 0;
+    const bool is_small = exponent >= 1 && exponent <= kLargestMultipliedOut && exponent == static_cast<u32>(exponent);
+    return is_small && in.fuses() && lang::width() == 32 ? whole_power(x, static_cast<u32>(exponent))
+                                                         : lang::emit<Real>(ir::Op::Fpow, x, y);
   });
 }
 

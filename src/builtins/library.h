@@ -30,6 +30,7 @@ Scalars uclamp(const Call& call);
 Scalars mix(const Call& call);
 Scalars step(const Call& call);
 Scalars smoothstep(const Call& call);
+Scalars pow(const Call& call);  ///< Where it may fuse, multiplies out a small whole power.
 Scalars is_nan(const Call& call);
 Scalars is_inf(const Call& call);
 Scalars modf(const Call& call);   ///< The fractions, then the whole parts.

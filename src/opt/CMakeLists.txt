@@ -1,1 +1,1 @@
-weft_layer(opt USES ir)
+weft_layer(opt USES ir builtins)

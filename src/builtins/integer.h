@@ -1,0 +1,33 @@
+// Integer ops and conversions in terms of simpler ones, at the width of the current lang::Scope.
+#pragma once
+
+#include "lang/lang.h"
+
+namespace weft::builtins::integer {
+
+using lang::Bits;
+using lang::Int;
+using lang::SignedBits;
+using lang::UInt;
+
+// integer.cpp
+SignedBits sign(const SignedBits& x);
+SignedBits mod(const SignedBits& x, const SignedBits& y);
+Bits unsigned_mul_high(const Bits& x, const Bits& y);
+SignedBits signed_mul_high(const SignedBits& x, const SignedBits& y);
+Int bit_count(const Bits& x);
+Bits bit_reverse(const Bits& x);
+Int find_lsb(const Bits& x);
+Int unsigned_find_msb(const Bits& x);
+Int signed_find_msb(const SignedBits& x);
+Bits unsigned_extract(const Bits& x, const UInt& offset, const UInt& count);
+SignedBits signed_extract(const SignedBits& x, const UInt& offset, const UInt& count);
+Bits insert(const Bits& base, const Bits& bits, const UInt& offset, const UInt& count);
+
+// conversions.cpp. None uses a double unless it converts one.
+ir::Value word_to_float(const ir::Inst& u2f);
+ir::Value long_to_float(const ir::Inst& i2f_or_u2f);
+ir::Value float_to_word(const ir::Inst& f2u);
+ir::Value float_to_long(const ir::Inst& f2i_or_f2u);
+
+}  // namespace weft::builtins::integer
