@@ -105,6 +105,8 @@ std::vector<std::string_view> split_values(std::string_view text) {
     const size_t end = text.find_first_of(kSeparators, start);
     values.push_back(text.substr(start, end - start));
     start = text.find_first_not_of(kSeparators, end);
+    const std::string_view gap = text.substr(std::min(end, text.size()), start - end);
+    if (gap.find(',') != gap.rfind(',')) values.push_back(gap.substr(gap.find(',') + 1, 0));
   }
   return values;
 }

@@ -27,7 +27,7 @@ std::string format_scalar(u64 bits, ScalarType type);
 /// The same value in another type. There is none if that is out of range, or if an integer would lose a fraction.
 std::optional<u64> convert_scalar(u64 bits, ScalarType from, ScalarType to);
 
-/// Splits at commas and white space.
+/// Splits at commas and white space. Two commas with no value between them give an empty one.
 std::vector<std::string_view> split_values(std::string_view text);
 
 /// Reads "X", "X,Y" or "X,Y,Z", which may also be written with `x`. An axis that is left out is `otherwise`.
