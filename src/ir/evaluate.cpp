@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <utility>
 
 #include "ir/fail.h"
 
@@ -11,6 +12,14 @@ namespace {
 
 __extension__ using Wide = __int128;
 __extension__ using UnsignedWide = unsigned __int128;
+
+// With the common case where the rows' loops can see it.
+double value_of(Type type, u64 bits) {
+  return type == Type::F32 ? std::bit_cast<float>(static_cast<u32>(bits)) : float_value(type, bits);
+}
+u64 bits_of(Type type, double value) {
+  return type == Type::F32 ? std::bit_cast<u32>(static_cast<float>(value)) : float_bits(type, value);
+}
 
 u64 low_bits(u64 count) { return count >= 64 ? ~u64{0} : (u64{1} << count) - 1; }
 u64 highest_set(u64 bits) { return 63 - static_cast<u64>(std::countl_zero(bits)); }
@@ -53,11 +62,11 @@ u64 float_to_unsigned(Type type, double value) {
 }
 
 // The result may have stray high bits.
-u64 evaluate_on_integers(Op op, Type source, Type result, const Operands& operands) {
+[[gnu::always_inline]] inline u64 evaluate_on_integers(Op op, Type source, Type result, const Operands& operands) {
   const auto [a, b, c, d] = operands;
   const u32 width = bit_width(source);
   const i64 x = sign_extend(source, a), y = sign_extend(source, b);
-  const auto remainder = [&] { return y == 0 ? x : y == -1 ? 0 : x % y; };
+  const auto remainder = [x, y] { return y == 0 ? x : y == -1 ? 0 : x % y; };
   switch (op) {
     case Op::Iadd: return a + b;
     case Op::Isub: return a - b;
@@ -117,10 +126,10 @@ u64 evaluate_on_integers(Op op, Type source, Type result, const Operands& operan
 
 // A double has over twice the digits of a float, so computing +, -, *, / or a root in it and rounding
 // again gives the correctly rounded narrow result. That does not hold for fma.
-u64 evaluate_on_floats(Op op, Type source, Type result, const Operands& operands) {
+[[gnu::always_inline]] inline u64 evaluate_on_floats(Op op, Type source, Type result, const Operands& operands) {
   const u64 a = operands[0], b = operands[1];
-  const double x = float_value(source, a), y = float_value(source, b);
-  const auto rounded = [&](double value) { return float_bits(result, value); };
+  const double x = value_of(source, a), y = value_of(source, b);
+  const auto rounded = [result](double value) { return bits_of(result, value); };
   switch (op) {
     case Op::Feq: return x == y;
     case Op::Fneo: return x < y || x > y;
@@ -137,7 +146,7 @@ u64 evaluate_on_floats(Op op, Type source, Type result, const Operands& operands
     case Op::Fmul: return rounded(x * y);
     case Op::Fdiv: return rounded(x / y);
     case Op::Ffma: {
-      const double z = float_value(source, operands[2]);
+      const double z = value_of(source, operands[2]);
       if (source == Type::F64) return rounded(std::fma(x, y, z));
       return rounded(std::fma(static_cast<float>(x), static_cast<float>(y), static_cast<float>(z)));
     }
@@ -157,16 +166,83 @@ u64 evaluate_on_floats(Op op, Type source, Type result, const Operands& operands
     case Op::F2u: return float_to_unsigned(result, x);
     case Op::F2f: return rounded(x);
     case Op::PackHalf: return float_bits(Type::F16, x);
-    default: return evaluate_on_integers(op, source, result, operands);
+    default: fail_internal("{} has no meaning on {}", name_of(op), name_of(source));
   }
 }
+
+constexpr bool fits_floats_only(char letter) { return letter == 'f' || letter == 'F' || letter == 's'; }
+constexpr bool reads_floats(Op op) { return fits_floats_only(info(op).operands()[0]); }
+
+constexpr Type common_type(char letter) {
+  return letter == 'b' ? Type::Bool : fits_floats_only(letter) ? Type::F32 : Type::I32;
+}
+
+// Every bit of a select's operands is kept, so one loop serves all its types.
+template <Op kOp>
+void evaluate_row(u64* __restrict results, const std::array<const u64*, 4>& operands, size_t count) {
+  constexpr Type kSource = common_type(info(kOp).operands()[0]), kResult = common_type(info(kOp).result());
+  constexpr u64 kKept = kOp == Op::Bcsel ? ~u64{0} : all_ones(kResult);
+  const auto [a, b, c, d] = operands;
+  for (size_t i = 0; i < count; ++i) {
+    if constexpr (reads_floats(kOp)) {
+      results[i] = evaluate_on_floats(kOp, kSource, kResult, {a[i], b[i], c[i], d[i]}) & kKept;
+    } else {
+      results[i] = evaluate_on_integers(kOp, kSource, kResult, {a[i], b[i], c[i], d[i]}) & kKept;
+    }
+  }
+}
+
+template <Op kOp>
+constexpr RowEvaluator row_evaluator_of() {
+  if constexpr (can_evaluate(kOp)) return evaluate_row<kOp>;
+  return nullptr;
+}
+
+constexpr auto kRowEvaluators = []<size_t... kIndex>(std::index_sequence<kIndex...>) {
+  return std::array{row_evaluator_of<static_cast<Op>(kIndex)>()...};
+}
+(std::make_index_sequence<kOpCount>());
 
 }  // namespace
 
 u64 evaluate(Op op, Type source, Type result, const Operands& operands) {
-  const auto meaning = is_float(source) ? evaluate_on_floats : evaluate_on_integers;
-  const u64 bits = meaning(op, source, result, operands);
+  const u64 bits = reads_floats(op) ? evaluate_on_floats(op, source, result, operands)
+                                    : evaluate_on_integers(op, source, result, operands);
   return result == Type::Ref ? bits : bits & all_ones(result);
+}
+
+bool is_defined_on_gpus(Op op, Type source, Type result, const Operands& operands) {
+  const auto [a, b, c, d] = operands;
+  const u32 width = bit_width(source);
+  switch (op) {
+    case Op::Udiv:
+    case Op::Umod: return b != 0;
+    case Op::Idiv:
+    case Op::Irem:
+    case Op::Imod: return b != 0 && (a != sign_bit(source) || b != all_ones(source));
+    case Op::Ishl:
+    case Op::Ishr:
+    case Op::Ushr: return b < width;
+    case Op::UbitfieldExtract:
+    case Op::IbitfieldExtract: return b + c <= width;
+    case Op::BitfieldInsert: return c + d <= width;
+    case Op::F2i:
+    case Op::F2u: {
+      const double whole = std::trunc(value_of(source, a)), half_range = static_cast<double>(sign_bit(result));
+      return op == Op::F2i ? whole >= -half_range && whole < half_range : whole >= 0 && whole < 2 * half_range;
+    }
+    default: return true;
+  }
+}
+
+RowEvaluator row_evaluator(Op op, Type source, Type result) {
+  if (!can_evaluate(op)) return nullptr;
+  // On these, booleans give what words do, and so does a float that is only moved.
+  const bool is_logic = op == Op::Iand || op == Op::Ior || op == Op::Ixor || op == Op::Ieq || op == Op::Ine;
+  const bool is_served = op == Op::Bcsel || (is_logic && source == Type::Bool) ||
+                         (op == Op::Bitcast && bit_width(source) == 32) ||
+                         (source == common_type(info(op).operands()[0]) && result == common_type(info(op).result()));
+  return is_served ? kRowEvaluators[static_cast<u32>(op)] : nullptr;
 }
 
 u64 identity_of(Op op, Type type) {

@@ -1,0 +1,35 @@
+// A rule that has been read and type-checked. The matcher's tables and the prover both start from this.
+#pragma once
+
+#include "rules/language/syntax.h"
+
+namespace weft::rules {
+
+struct Rule {
+  Place place;
+  std::string text;
+
+  std::vector<Node> nodes;
+  std::vector<std::string> names;  ///< Of each node, as it was written.
+  u32 root = 0;
+  u32 conditions_end = 0;
+  u32 result = 0;
+
+  std::vector<Typing> typings;  ///< Each at which it fires, narrowest first.
+  ir::Flags liberties = 0;
+  u8 scope = 0;
+
+  ir::Type type(Typing typing, u32 node) const { return type_at(typing, nodes[node].type); }
+  ir::Type source_type(Typing typing, const Node& node) const { return type(typing, node.args[0]); }
+  /// The types in `typing` that another typing of this rule could change, as in "i8/f32".
+  std::string describe(Typing typing) const;
+};
+
+Rule check_rule(const RuleSyntax& syntax);
+
+/// Reads the files in order. Throws at the first error, with its file, line and column.
+std::vector<Rule> read_rules(std::span<const Source> sources);
+
+Source read_source(const std::string& path);
+
+}  // namespace weft::rules

@@ -1,0 +1,175 @@
+#include "rules/matcher.h"
+
+#include <algorithm>
+
+#include "rules/table.h"
+
+namespace weft::rules {
+namespace {
+
+u16 shape_of_constant(const RuleTable& table, const ir::Inst& constant) {
+  const auto key = std::pair(constant.imm, constant.type);
+  const auto found = std::partition_point(table.literals.begin(), table.literals.end(),
+                                          [&](const LiteralShape& it) { return std::pair(it.bits, it.type) < key; });
+  return found != table.literals.end() && std::pair(found->bits, found->type) == key ? found->shape : kConstantShape;
+}
+
+}  // namespace
+
+/// One try at one candidate. The automaton has already checked its ops, constants and literals.
+class Matcher::Attempt {
+ public:
+  Attempt(Matcher& matcher, ir::Builder& builder, const ir::Inst& root, const Candidate& candidate)
+      : matcher_(matcher),
+        table_(*matcher.options_.table),
+        builder_(builder),
+        root_(root),
+        candidate_(candidate),
+        rule_(table_.rules[candidate.rule]),
+        nodes_(table_.nodes.subspan(rule_.first_node, rule_.node_count)) {}
+
+  bool applies() { return find_values() && check_pattern() && choose_typing() && check_conditions() && can_make(); }
+
+  ir::Value make_result() {
+    for (u32 i = rule_.conditions_end; i < nodes_.size(); ++i)
+      if (nodes_[i].is(kIsConstant)) bits_[i] = compute_constant(nodes_[i]);
+    for (u32 i = rule_.root + 1; i < nodes_.size(); ++i)
+      if (nodes_[i].is(kIsMade)) values_[i] = make(i).index;
+    return value(rule_.result);
+  }
+
+ private:
+  ir::Value value(u32 node) const { return ir::Value(values_[node]); }
+  ir::Type type(const Node& node) const { return type_at(typing_, node.type); }
+  const ir::Inst& inst(u32 node) const { return node == rule_.root ? root_ : builder_[value(node)]; }
+
+  bool find_values() {
+    for (const Step& step : table_.steps.subspan(candidate_.first_step, candidate_.step_count)) {
+      const u32 operand = inst(step.parent).args[step.operand].index;
+      if (step.is_repeat != 0 && values_[step.node] != operand) return false;
+      values_[step.node] = operand;
+    }
+    return true;
+  }
+
+  bool check_pattern() {
+    bool has_floats = false;
+    ir::Flags liberties = ir::kAllLiberties, seen = 0;
+    for (u32 i = 0; i <= rule_.root; ++i) {
+      const Node& node = nodes_[i];
+      const ir::Inst& found = inst(i);
+      if (type(node) != ir::Type::Void && type(node) != found.type) return false;
+      if (node.is(kIsUsedOnce) && matcher_.uses_.grow_to(value(i)) != 1) return false;
+      typing_ |= typing_of(node.type, found.type);
+      typed_ |= Typing{15} << 4 * node.type;
+      bits_[i] = found.imm;
+      if (node.kind != Kind::Op || !(ir::is_float(found.type) || ir::is_float(type(nodes_[node.args[0]])))) continue;
+      has_floats = true;
+      liberties &= found.flags;
+      seen |= found.flags;
+    }
+    if (has_floats) flags_ = (seen & ir::kPrecise) != 0 ? ir::Flags{ir::kPrecise} : liberties;
+    return (rule_.liberties & ~flags_) == 0;
+  }
+
+  bool choose_typing() {
+    for (const Typing typing : table_.typings.subspan(rule_.first_typing, rule_.typing_count)) {
+      if ((typing & typed_) != typing_) continue;
+      typing_ = typing;
+      return true;
+    }
+    return false;
+  }
+
+  u64 compute_constant(const Node& node) {
+    if (node.kind != Kind::Fact) return compute(nodes_, node, typing_, bits_.data());
+    return read_fact(matcher_.facts_.of(builder_.function(), value(node.args[0])), node.fact(), type(node));
+  }
+
+  bool check_conditions() {
+    for (u32 i = rule_.root + 1; i < rule_.conditions_end; ++i) {
+      bits_[i] = compute_constant(nodes_[i]);
+      if (nodes_[i].is(kIsCondition) && bits_[i] == 0) return false;
+    }
+    return true;
+  }
+
+  bool can_make() const {
+    const ir::OpSet& lowered = builder_.function().lowered;
+    return lowered.empty() || std::none_of(nodes_.begin() + rule_.root + 1, nodes_.end(), [&](const Node& node) {
+             if (!node.is(kIsMade)) return false;
+             if (node.is(kIsConstant)) return lowered.contains(ir::Op::Const, ir::Type::Void, type(node));
+             return lowered.contains(node.op(), type(nodes_[node.args[0]]), type(node));
+           });
+  }
+
+  ir::Value make(u32 index) {
+    const Node& node = nodes_[index];
+    if (node.is(kIsConstant)) return builder_.constant(type(node), bits_[index]);
+    std::array<ir::Value, 4> args;
+    for (u32 i = 0; i < node.arity(); ++i) args[i] = value(node.args[i]);
+    const ir::Value made = builder_.emit(node.op(), type(node), {args.data(), node.arity()}, 0, flags_);
+    if (index != rule_.result) matcher_.add_uses(made, 1);
+    return made;
+  }
+
+  Matcher& matcher_;
+  const RuleTable& table_;
+  ir::Builder& builder_;
+  const ir::Inst& root_;
+  const Candidate& candidate_;
+  const RuleRow& rule_;
+  std::span<const Node> nodes_;
+
+  Typing typing_ = 0;
+  Typing typed_ = 0;     // ones in the place of each type variable that the pattern fixes
+  ir::Flags flags_ = 0;  // what all the float ops that were matched allow
+  // Each is written before it is read. Clearing them would cost more than most attempts do.
+  std::array<u32, kMaxNodes> values_;
+  std::array<u64, kMaxNodes> bits_;
+};
+
+u16 Matcher::state_of(const ir::Inst& inst) const {
+  const RuleTable& table = *options_.table;
+  const Transitions& op = table.ops[static_cast<u32>(inst.op)];
+  u32 at = 0;
+  for (size_t i = 0; i < inst.args.size(); ++i)
+    at = at * op.extents[i] + table.filters[shapes_[inst.args[i]] * table.filter_count + op.filters[i]];
+  return table.transitions[op.first + at];
+}
+
+void Matcher::classify_new_values(const ir::Function& function) {
+  const RuleTable& table = *options_.table;
+  while (shapes_.size() < function.size()) {
+    const ir::Inst& inst = function[ir::Value(shapes_.size())];
+    shapes_.add(ir::has(inst.op, ir::kAlu) ? table.states[state_of(inst)].shape
+                : inst.op == ir::Op::Const ? shape_of_constant(table, inst)
+                                           : kOpaqueShape);
+  }
+}
+
+ir::Value Matcher::simplify(ir::Builder& builder, const ir::Inst& inst) {
+  if (depth_ == 0) fuel_ = kFuel;
+  if (fuel_ == 0) return {};
+  classify_new_values(builder.function());
+  const RuleTable& table = *options_.table;
+  const State& state = table.states[state_of(inst)];
+  const u8 scope = (options_.set == Set::Main ? kInMain : kInLate) | (options_.is_for_gpu ? kOnGpus : 0);
+  for (const u16 index : table.candidate_lists.subspan(state.first_candidate, state.candidate_count)) {
+    const Candidate& candidate = table.candidates[index];
+    if ((scope & ~candidate.scope) != 0 || (candidate.root_liberties & ~inst.flags) != 0) continue;
+    Attempt attempt(*this, builder, inst, candidate);
+    if (!attempt.applies() || !allows(candidate.rule)) continue;
+
+    if (!options_.hits.empty()) ++options_.hits[candidate.rule];
+    ++rewrite_count_;
+    --fuel_;
+    ++depth_;
+    const ir::Value result = attempt.make_result();
+    --depth_;
+    return result;
+  }
+  return {};
+}
+
+}  // namespace weft::rules

@@ -1,0 +1,53 @@
+#include "rules/table.h"
+
+#include <bit>
+
+#include "rules/matcher.h"
+
+namespace weft::rules {
+
+u32 rule_count(const RuleTable& table) { return static_cast<u32>(table.rules.size()); }
+
+std::string_view rule_text(u32 rule, const RuleTable& table) {
+  const RuleRow& row = table.rules[rule];
+  return {table.text.data() + row.text_begin, row.text_end - row.text_begin};
+}
+
+u64 literal_bits(const Node& literal, ir::Type type) {
+  switch (literal.kind) {
+    case Kind::Real: return ir::float_bits(type, std::bit_cast<double>(literal.literal));
+    case Kind::IntMin: return ir::sign_bit(type);
+    case Kind::IntMax: return ir::sign_bit(type) - 1;
+    default: return literal.literal & ir::all_ones(type);
+  }
+}
+
+u64 read_fact(const Facts& facts, Fact fact, ir::Type type) {
+  switch (fact) {
+    case Fact::MaybeOnes: return facts.maybe_ones;
+    case Fact::KnownOnes: return facts.known_ones;
+    case Fact::Umin: return facts.umin;
+    case Fact::Umax: return facts.umax;
+    case Fact::Imin: return static_cast<u64>(facts.imin) & ir::all_ones(type);
+    case Fact::Imax: return static_cast<u64>(facts.imax) & ir::all_ones(type);
+    default: return (facts.traits & trait_of(fact)) != 0;
+  }
+}
+
+u64 compute(std::span<const Node> nodes, const Node& node, Typing typing, const u64* bits) {
+  const ir::Type type = type_at(typing, node.type);
+  const auto& [a, b, c, d] = node.args;
+  switch (node.kind) {
+    case Kind::Op:
+      return ir::evaluate(node.op(), type_at(typing, nodes[a].type), type, {bits[a], bits[b], bits[c], bits[d]});
+    case Kind::Width: return ir::bit_width(type_at(typing, node.code));
+    case Kind::WideUdiv: {
+      __extension__ using Wide = unsigned __int128;
+      const u64 quotient = bits[b] == 0 ? ~u64{0} : static_cast<u64>((Wide{bits[a]} << ir::bit_width(type)) / bits[b]);
+      return quotient & ir::all_ones(type);
+    }
+    default: return literal_bits(node, type);
+  }
+}
+
+}  // namespace weft::rules
