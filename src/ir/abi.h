@@ -10,6 +10,9 @@ namespace weft::abi {
 
 struct ImageView;
 struct Sampler;
+// What an empty descriptor names, so that compiled code can always read one.
+extern const ImageView kNullImage;
+extern const Sampler kDefaultSampler;
 
 inline constexpr u32 kMaxPushBytes = 256;
 inline constexpr u64 kMaxBufferBytes = u64{1} << 31;  ///< So that an offset fits a signed word.
@@ -18,8 +21,8 @@ struct Descriptor {
   std::byte* data = nullptr;  ///< Of a buffer.
   u32 size = 0;
   u32 padding = 0;
-  const ImageView* image = nullptr;  ///< Texel buffers too.
-  const Sampler* sampler = nullptr;
+  const ImageView* image = &kNullImage;  ///< Texel buffers too.
+  const Sampler* sampler = &kDefaultSampler;
 };
 
 /// The descriptors of one variable: several where it is an array of resources.
