@@ -1,16 +1,24 @@
 // Each pass on its own. One that returns a bool says whether it changed anything, and costs only a scan when not.
 #pragma once
 
-#include "ir/builder.h"
 #include "opt/options.h"
+#include "rules/matcher.h"
 
 namespace weft::opt {
 
 inline constexpr u32 kMaxInvocations = 1024;
 inline constexpr u32 kMaxSharedBytes = 64 * 1024;
 inline constexpr u32 kMaxPrivateBytes = 1024 * 1024;  ///< Of one invocation.
+inline constexpr u32 kMaxCallDepth = 256;
+inline constexpr u32 kMaxInlinedInstructions = 1 << 21;
 
-/// Fixes the specialisation constants and the subgroup size, and checks the limits above.
+/// The rules that a pass applies as it builds, if any.
+using Rules = std::optional<rules::Options>;
+
+/// A module that has not been specialised gets only the rules that are right on a GPU.
+Rules rules_for(const ir::Module& module, const Options& options, rules::Set set = rules::Set::Main);
+
+/// Fixes the specialisation constants and the subgroup size, and checks the limits on invocations and memory.
 void specialise(ir::Module& module, const Options& options);
 
 enum class Inlining : u8 {
@@ -20,25 +28,30 @@ enum class Inlining : u8 {
 /// Also drops the functions that nothing calls any more.
 void inline_calls(ir::Module& module, Inlining inlining);
 
+enum class Splitting : u8 {
+  ConstantPaths,
+  SmallArraysToo,  ///< A run-time index into a few elements becomes selects.
+};
 /// Turns private memory into locals, and loads from constant tables into constants.
-bool split_variables(ir::Module& module);
+bool split_variables(ir::Module& module, Splitting splitting = Splitting::ConstantPaths);
 
-/// Turns locals into SSA values, folds, merges equal values and applies `rules`, in one walk.
-ir::Function simplify(const ir::Function& function, ir::Peephole* rules = nullptr);
+/// Turns locals into SSA values, folds, merges equal values and applies the rules, in one walk.
+ir::Function simplify(const ir::Function& function, const Rules& rules = {});
 
 /// Drops what no effect depends on.
 bool remove_dead(ir::Function& function);
 
-/// Unrolls the loops of known trip count for which that pays. Needs SSA.
-bool unroll_loops(const ir::Module& module, ir::Function& function, ir::Peephole* rules = nullptr);
+/// Turns small branches into selects, and gives each early exit the one form `if (c) { exit }`.
+bool flatten_branches(const ir::Module& module, ir::Function& function, const Rules& rules = {});
 
-/// Turns small branches into selects, and gives each early exit the one form `if (c) { exit }`. Needs SSA.
-bool flatten_branches(ir::Function& function, ir::Peephole* rules = nullptr);
+/// Unrolls the loops of known trip count for which that pays. It counts trips through SSA values, not locals.
+bool unroll_loops(const ir::Module& module, ir::Function& function, const Rules& rules = {});
 
-/// Replaces a load by the value that was last stored or loaded through the same path.
-bool forward_loads(const ir::Module& module, ir::Function& function, ir::Peephole* rules = nullptr);
+/// Replaces a load by the value that was last stored or loaded through the same path. With `robust`, a store
+/// that may be out of bounds is not forwarded, since the load must then read zero.
+bool forward_loads(const ir::Module& module, ir::Function& function, bool robust, const Rules& rules = {});
 
 /// Moves each pure op out of loops and into the branch that uses it.
-bool schedule(ir::Function& function);
+bool schedule(const ir::Module& module, ir::Function& function);
 
 }  // namespace weft::opt

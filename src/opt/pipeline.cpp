@@ -2,11 +2,126 @@
 
 #include <algorithm>
 
+#include "ir/fail.h"
+#include "ir/verify.h"
+#include "opt/expand.h"
 #include "opt/passes.h"
 
 namespace weft::opt {
+namespace {
 
-void run_passes(std::span<const Pass> passes, ir::Module& module, const Options& options) {
+using ir::Function;
+using ir::Module;
+
+void inline_everything(Module& module, const Options& /*options*/) { inline_calls(module, Inlining::Everything); }
+void inline_worthwhile(Module& module, const Options& /*options*/) { inline_calls(module, Inlining::Worthwhile); }
+void split(Module& module, const Options& /*options*/) { split_variables(module); }
+void expand_only(Module& module, const Options& /*options*/) { expand(module); }
+
+void simplify_all(Module& module, const Options& options) {
+  for (Function& function : module.functions) function = simplify(function, rules_for(module, options));
+}
+
+void remove_all_dead(Module& module, const Options& /*options*/) {
+  for (Function& function : module.functions) remove_dead(function);
+}
+
+void flatten(Module& module, const Options& options) {
+  for (Function& function : module.functions) flatten_branches(module, function, rules_for(module, options));
+}
+
+/// Unrolling makes indices constant, and the values that splitting then frees may be trip counts.
+void unroll_and_split(Module& module, const Options& options) {
+  constexpr u32 kMaxRounds = 4;
+  for (u32 round = 0; round < kMaxRounds; ++round) {
+    bool unrolled = false;
+    for (Function& function : module.functions) unrolled |= unroll_loops(module, function, rules_for(module, options));
+    const bool freed = split_variables(module);
+    if (unrolled || freed) simplify_all(module, options);
+    if (!freed) break;
+  }
+}
+
+void select_in_arrays(Module& module, const Options& options) {
+  if (split_variables(module, Splitting::SmallArraysToo)) simplify_all(module, options);
+}
+
+void forward(Module& module, const Options& options) {
+  for (Function& function : module.functions)
+    forward_loads(module, function, options.robust, rules_for(module, options));
+}
+
+void schedule_main(Module& module, const Options& /*options*/) { schedule(module, module.main()); }
+
+void expand_and_simplify(Module& module, const Options& options) {
+  const Function& main = module.main();
+  for (const ir::Value value : main.values()) {
+    if (!has(main[value].op, ir::kExpanded)) continue;
+    expand(module);
+    simplify_all(module, options);
+    return remove_all_dead(module, options);
+  }
+}
+
+constexpr bool kOptional = true;
+
+// clang-format off
+constexpr Pass kForCpu[] = {
+    {"specialise",  specialise},                   // first: branches that it decides are never inlined
+    {"inline",      inline_everything},            // before split: a variable that is passed to a call cannot be split
+    {"split",       split, kOptional},
+    {"simplify",    simplify_all},                 // after split, whose locals it turns into SSA
+    {"remove-dead", remove_all_dead, kOptional},   // before flatten and unroll, which weigh what they see
+    {"flatten",     flatten, kOptional},           // before unroll, so that a loop's body is flattened once
+    {"unroll",      unroll_and_split, kOptional},
+    {"select",      select_in_arrays, kOptional},  // after unroll, which leaves only the indices that truly vary
+    {"forward",     forward, kOptional},           // after unroll, which brings accesses together
+    {"remove-dead", remove_all_dead, kOptional},   // before flatten: a dead load would pin its branch
+    {"flatten",     flatten, kOptional},           // again: arms that held accesses may now be pure
+    {"schedule",    schedule_main, kOptional},     // after flatten, which would undo its sinking
+    {"expand",      expand_and_simplify},          // last: a sine is merged and moved while it is one op
+};
+
+// A GPU's own compiler knows better where to place a value, and whether selects beat an array.
+constexpr Pass kForAnyTarget[] = {
+    {"inline",      inline_worthwhile},
+    {"split",       split, kOptional},
+    {"simplify",    simplify_all},
+    {"remove-dead", remove_all_dead, kOptional},
+    {"flatten",     flatten, kOptional},
+    {"unroll",      unroll_and_split, kOptional},
+    {"forward",     forward, kOptional},
+    {"remove-dead", remove_all_dead, kOptional},
+    {"flatten",     flatten, kOptional},
+    {"simplify",    simplify_all},                 // again: with dead code gone, more values have a single use
+    {"remove-dead", remove_all_dead, kOptional},
+};
+
+// The oracle must not share the optimiser's faults.
+constexpr Pass kForInterpreter[] = {
+    {"specialise",  specialise},
+    {"expand",      expand_only},
+};
+// clang-format on
+
+void verify_after(const Pass& pass, const Module& module) {
+  try {
+    verify(module);
+  } catch (const Error& error) {
+    fail_internal("after the pass {}: {}", pass.name, error.what());
+  }
+}
+
+}  // namespace
+
+Rules rules_for(const Module& module, const Options& options, rules::Set set) {
+  rules::Options chosen{.set = set, .is_for_gpu = module.subgroup_size == 0, .hits = options.rule_hits};
+  if (!chosen.is_for_gpu && module.stage == ir::Stage::Compute)
+    chosen.dimensions = {module.local_size(), module.subgroup_size};
+  return chosen;
+}
+
+void run_passes(std::span<const Pass> passes, Module& module, const Options& options) {
   using Clock = std::chrono::steady_clock;
   for (const Pass& pass : passes) {
     if (pass.is_optional && std::find(options.skip.begin(), options.skip.end(), pass.name) != options.skip.end())
@@ -14,16 +129,12 @@ void run_passes(std::span<const Pass> passes, ir::Module& module, const Options&
     const Clock::time_point start = options.observer != nullptr ? Clock::now() : Clock::time_point();
     pass.run(module, options);
     if (options.observer != nullptr) options.observer->after_pass(pass.name, module, Clock::now() - start);
+    if (options.verify) verify_after(pass, module);
   }
 }
 
-void optimise(ir::Module& /*module*/, const Options& /*options*/) {}
-
-void prepare_for_interpreter(ir::Module& module, const Options& options) {
-  static constexpr Pass kPasses[] = {{"specialise", specialise}};
-  run_passes(kPasses, module, options);
-}
-
-void prepare_for_cpu(ir::Module& module, const Options& options) { prepare_for_interpreter(module, options); }
+void optimise(Module& module, const Options& options) { run_passes(kForAnyTarget, module, options); }
+void prepare_for_interpreter(Module& module, const Options& options) { run_passes(kForInterpreter, module, options); }
+void prepare_for_cpu(Module& module, const Options& options) { run_passes(kForCpu, module, options); }
 
 }  // namespace weft::opt
