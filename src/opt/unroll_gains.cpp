@@ -66,7 +66,7 @@ class GainFinder {
   }
 
   /// Returns whether it opened anything.
-  bool pass_on(Args args, ValueRange projections) {
+  bool pass_on(std::span<const Value> args, ValueRange projections) {
     bool opened = false;
     for (u32 i = 0; i < args.size(); ++i)
       if (is_open(args[i])) opened |= std::exchange(is_open_[projections[i]], 1) == 0;

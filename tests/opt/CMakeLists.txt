@@ -1,0 +1,1 @@
+weft_tests(opt test_support)
