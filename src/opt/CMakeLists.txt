@@ -1,1 +1,1 @@
-weft_layer(opt USES ir builtins)
+weft_layer(opt USES ir builtins rules)

@@ -79,7 +79,7 @@ class LoopPolling : public ir::Rewriter {
 }  // namespace
 
 void poll_in_loops(ir::Module& module, const Options& options) {
-  if (!options.debug.has_timeout) return;
+  if (options.debug.timeout_seconds == 0) return;
   u32 loop_count = 0;
   for (ir::Function& function : module.functions) {
     ir::Builder builder = ir::Rewriter::builder_like(function);

@@ -24,7 +24,7 @@ class Observer {
 struct DebugOptions {
   bool prints = false;                           ///< Whether `printf` prints, or is dropped.
   std::optional<std::array<u32, 3>> print_only;  ///< The global id of the one invocation that prints.
-  bool has_timeout = false;                      ///< Whether loops watch for a request to stop.
+  double timeout_seconds = 0;                    ///< How long a dispatch may take, or 0 for ever.
 };
 
 struct Options {
@@ -34,6 +34,7 @@ struct Options {
   /// With `robust`, whether only buffer ranges are checked, as Vulkan asks, and not each index of a fixed-size,
   /// shared or private array.
   bool trusts_inner_indices = false;
+  bool runs_one_group = false;    ///< Whether each call of the compiled code is for exactly one workgroup.
   bool verify = false;            ///< Whether the IR is verified after each pass.
   std::vector<std::string> skip;  ///< Names of optional passes to leave out.
   Observer* observer = nullptr;   ///< Not owned.

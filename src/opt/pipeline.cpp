@@ -4,6 +4,7 @@
 
 #include "ir/fail.h"
 #include "ir/verify.h"
+#include "opt/debug.h"
 #include "opt/expand.h"
 #include "opt/passes.h"
 
@@ -69,6 +70,7 @@ constexpr bool kOptional = true;
 constexpr Pass kForCpu[] = {
     {"specialise",  specialise},                   // first: branches that it decides are never inlined
     {"inline",      inline_everything},            // before split: a variable that is passed to a call cannot be split
+    {"prints",      lower_prints},                 // before remove-dead: what a dropped print showed dies with it
     {"split",       split, kOptional},
     {"simplify",    simplify_all},                 // after split, whose locals it turns into SSA
     {"remove-dead", remove_all_dead, kOptional},   // before flatten and unroll, which weigh what they see
@@ -79,7 +81,8 @@ constexpr Pass kForCpu[] = {
     {"remove-dead", remove_all_dead, kOptional},   // before flatten: a dead load would pin its branch
     {"flatten",     flatten, kOptional},           // again: arms that held accesses may now be pure
     {"schedule",    schedule_main, kOptional},     // after flatten, which would undo its sinking
-    {"expand",      expand_and_simplify},          // last: a sine is merged and moved while it is one op
+    {"expand",      expand_and_simplify},          // late: a sine is merged and moved while it is one op
+    {"polls",       poll_in_loops},                // last: only the loops that are left need to watch the clock
 };
 
 // A GPU's own compiler knows better where to place a value, and whether selects beat an array.
@@ -100,7 +103,9 @@ constexpr Pass kForAnyTarget[] = {
 // The oracle must not share the optimiser's faults.
 constexpr Pass kForInterpreter[] = {
     {"specialise",  specialise},
+    {"prints",      lower_prints},
     {"expand",      expand_only},
+    {"polls",       poll_in_loops},
 };
 // clang-format on
 

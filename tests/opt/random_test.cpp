@@ -38,7 +38,9 @@ class ProgramWriter {
   Value own(Value index) { return b.alu(Op::Iadd, {shader_.affine(values_[0], kWordsEach, 0), index}); }
   Value masked(u32 mask) { return b.alu(Op::Iand, {word(), b.word(mask)}); }
   const test::Array& array() { return arrays_[below(arrays_.size())]; }
-  Value index() { return !counters_.empty() && below(2) == 0 ? counters_.back() : below(8) == 0 ? masked(7) : b.word(below(5)); }
+  Value index() {
+    return !counters_.empty() && below(2) == 0 ? counters_.back() : below(8) == 0 ? masked(7) : b.word(below(5));
+  }
   Value slot() { return own(below(4) == 0 ? masked(3) : b.word(3 + below(3))); }
 
   Value word() {
@@ -91,8 +93,8 @@ class ProgramWriter {
 
   /// Every construct gives one word, and a loop carries its counter and one word.
   void jump(const Target& target) {
-    target.next_count && below(2) == 0 ? b.repeat(target.construct, {target.next_count, word()})
-                                       : b.exit(target.construct, {word()});
+    target.next_count&& below(2) == 0 ? b.repeat(target.construct, {target.next_count, word()})
+                                      : b.exit(target.construct, {word()});
   }
 
   template <class Write>
@@ -189,8 +191,8 @@ TEST(RandomPrograms, ComputeTheSameAfterEachPassInAnyOrder) {
       const Pass& pass = kNamedPasses[random() % std::size(kNamedPasses)];
       const Module before = module;
       run_passes({&pass, 1}, module, dispatch.options);
-      ASSERT_EQ(difference(expected, test::run(module, dispatch)), "")
-          << "seed " << seed << ", " << pass.name << ":\n" << print(before) << print(module);
+      ASSERT_EQ(difference(expected, test::run(module, dispatch)), "") << "seed " << seed << ", " << pass.name << ":\n"
+                                                                       << print(before) << print(module);
     }
   }
 }
