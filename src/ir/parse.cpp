@@ -141,11 +141,7 @@ class ModuleParser : text::Reader {
 
 Module parse(std::string_view text, std::string_view name) {
   Module module = ModuleParser(text, name).run();
-  try {
-    verify(module);
-  } catch (const Error& error) {
-    fail_invalid("{}: {}", name, error.what());
-  }
+  if (const std::string faults = find_faults(module); !faults.empty()) fail_invalid("{}: invalid IR: {}", name, faults);
   return module;
 }
 

@@ -247,63 +247,74 @@ class FunctionVerifier {
   std::vector<Remark> remarks_;
 };
 
-void expect_of(bool holds, std::string_view what, u32 index, std::string_view fault) {
-  if (!holds) fail_internal("invalid IR: {} {}: {}", what, index, fault);
-}
-
-void verify_spec_value(const Module& module, SpecId id) {
-  const auto expect = [&](bool holds, std::string_view fault) { expect_of(holds, "spec value", id.index, fault); };
+std::string spec_value_fault(const Module& module, SpecId id) {
   const SpecValue& value = module.spec_values[id];
-  expect(bit_width(value.type) != 0, "its type is not a number or a boolean");
-  if (value.op == Op::Const || value.op == Op::Spec) return;
-  expect(can_evaluate(value.op), "its op cannot be evaluated");
+  if (bit_width(value.type) == 0) return "its type is not a number or a boolean";
+  if (value.op == Op::Const || value.op == Op::Spec) return {};
+  if (!can_evaluate(value.op)) return "its op cannot be evaluated";
   size_t count = 0;
   for (; count < value.args.size() && value.args[count]; ++count)
-    expect(value.args[count] < id, "an operand is not an earlier spec value");
-  const std::string fault =
-      signature_fault(value.op, value.type, count, [&](size_t i) { return module.spec_values[value.args[i]].type; });
-  expect(fault.empty(), fault);
+    if (value.args[count] >= id) return "an operand is not an earlier spec value";
+  return signature_fault(value.op, value.type, count, [&](size_t i) { return module.spec_values[value.args[i]].type; });
 }
 
 bool is_count(const Module& module, SpecId id) {
   return module.spec_values.contains(id) && is_int(module.spec_values[id].type);
 }
 
-void verify_type(const Module& module, DataTypeId id) {
+std::string type_fault(const Module& module, DataTypeId id) {
   using Kind = DataType::Kind;
-  const auto expect = [&](bool holds, std::string_view fault) { expect_of(holds, "type", id.index, fault); };
   const DataType& type = module.types[id];
   const bool has_length = type.kind >= Kind::Vector && type.kind <= Kind::Array;
-  if (type.kind == Kind::Scalar) expect(bit_width(type.scalar) != 0, "it is not a number or a boolean");
-  if (type.kind == Kind::Address) expect(module.types.contains(type.element), "it points to no type");
-  if (has_length) expect(is_count(module, type.length), "its length is not an integer");
-  if (has_length || type.kind == Kind::RuntimeArray || type.kind == Kind::SampledImage)
-    expect(type.element < id, "its element is not an earlier type");
-  for (const Member& member : type.members) expect(member.type < id, "a member's type is not an earlier type");
+  const bool has_element = has_length || type.kind == Kind::RuntimeArray || type.kind == Kind::SampledImage;
+  if (type.kind == Kind::Scalar && bit_width(type.scalar) == 0) return "it is not a number or a boolean";
+  if (type.kind == Kind::Address && !module.types.contains(type.element)) return "it points to no type";
+  if (has_length && !is_count(module, type.length)) return "its length is not an integer";
+  if (has_element && type.element >= id) return "its element is not an earlier type";
+  for (const Member& member : type.members)
+    if (member.type >= id) return "a member's type is not an earlier type";
+  return {};
 }
 
-void verify_variable(const Module& module, VariableId id) {
-  const Variable& variable = module.variables[id];
-  expect_of(module.types.contains(variable.type), "variable", id.index, "it has no type");
-  for (const SpecId entry : variable.table)
-    expect_of(module.spec_values.contains(entry), "variable", id.index, "its table has an entry with no value");
+std::string variable_fault(const Module& module, VariableId id) {
+  if (!module.types.contains(module.variables[id].type)) return "it has no type";
+  for (const SpecId entry : module.variables[id].table)
+    if (!module.spec_values.contains(entry)) return "its table has an entry with no value";
+  return {};
+}
+
+std::string module_fault(const Module& module) {
+  std::string fault;
+  const auto any_in = [&](std::string_view what, auto ids, auto fault_of) {
+    for (const auto id : ids) {
+      const std::string own = fault_of(module, id);
+      if (own.empty()) continue;
+      fault = fmt::format("{} {}: {}", what, id.index, own);
+      return true;
+    }
+    return false;
+  };
+  if (any_in("spec value", module.spec_values.ids(), spec_value_fault) ||
+      any_in("type", module.types.ids(), type_fault) || any_in("variable", module.variables.ids(), variable_fault))
+    return fault;
+  for (const SpecId size : module.workgroup_size)
+    if (size && !is_count(module, size)) return "the workgroup: its size is not an integer";
+  return module.functions.contains(module.entry) ? "" : "there is no entry point";
 }
 
 }  // namespace
 
-void verify(const Module& module) {
-  for (const SpecId id : module.spec_values.ids()) verify_spec_value(module, id);
-  for (const DataTypeId id : module.types.ids()) verify_type(module, id);
-  for (const VariableId id : module.variables.ids()) verify_variable(module, id);
-  for (u32 axis = 0; axis < 3; ++axis) {
-    const SpecId size = module.workgroup_size[axis];
-    expect_of(!size || is_count(module, size), "workgroup axis", axis, "its size is not an integer");
-  }
-  if (!module.functions.contains(module.entry)) fail_internal("invalid IR: there is no entry point");
+std::string find_faults(const Module& module) {
+  if (std::string fault = module_fault(module); !fault.empty()) return fault;
   for (const FunctionId id : module.functions.ids()) {
     const std::vector<Remark> remarks = FunctionVerifier(module, module.functions[id]).run();
-    if (!remarks.empty()) fail_internal("invalid IR: {}\n{}", remarks[0].text, print(module, id, remarks));
+    if (!remarks.empty()) return remarks[0].text + "\n" + print(module, id, remarks);
   }
+  return {};
+}
+
+void verify(const Module& module) {
+  if (const std::string faults = find_faults(module); !faults.empty()) fail_internal("invalid IR: {}", faults);
 }
 
 }  // namespace weft::ir

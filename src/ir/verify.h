@@ -5,7 +5,10 @@
 
 namespace weft::ir {
 
-/// Throws Error::Kind::Internal. The message is the first fault, then its function with every fault marked.
+/// The first fault, then its function with every fault marked. Empty for a valid module.
+std::string find_faults(const Module& module);
+
+/// Throws what find_faults() finds as Error::Kind::Internal.
 void verify(const Module& module);
 
 }  // namespace weft::ir

@@ -118,8 +118,7 @@ int main(int argc, char** argv) {
     if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return code;
     return report("cannot write the output: ", std::strerror(errno), kFailure);
   } catch (const weft::Error& error) {
-    const bool is_internal = error.kind() == weft::Error::Kind::Internal;
-    return report(is_internal ? "internal error: " : "", error.what(), is_internal ? kInternal : kFailure);
+    return report("", error.what(), error.kind() == weft::Error::Kind::Internal ? kInternal : kFailure);
   } catch (const std::bad_alloc&) {
     return report("", "out of memory", kFailure);
   } catch (const std::system_error& error) {

@@ -1,0 +1,1 @@
+weft_tests(ir weft_ir)
