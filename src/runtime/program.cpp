@@ -5,7 +5,6 @@
 #include "interp/interpreter.h"
 #include "opt/pipeline.h"
 #include "runtime/pages.h"
-#include "x86/compile.h"
 
 namespace weft::runtime {
 namespace {
@@ -25,6 +24,7 @@ class CompiledProgram final : public Program {
     code_.entry(&launch, thread_scratch(code_.scratch_bytes), first_x, end_x, y, z);
   }
   u32 groups_at_once() const override { return code_.groups_at_once; }
+  x86::Entry bare_entry() const override { return code_.scratch_bytes == 0 ? code_.entry : nullptr; }
 
  private:
   x86::Code code_;

@@ -6,6 +6,7 @@
 #include "ir/abi.h"
 #include "opt/options.h"
 #include "runtime/settings.h"
+#include "x86/compile.h"
 
 namespace weft::runtime {
 
@@ -17,6 +18,8 @@ class Program {
   virtual void run(const abi::Launch& launch, u32 first_x, u32 end_x, u32 y, u32 z) const = 0;
   /// Ranges that are a multiple of this many workgroups fill every vector.
   virtual u32 groups_at_once() const { return 1; }
+  /// The machine code, where it can be called with no scratch memory; otherwise null.
+  virtual x86::Entry bare_entry() const { return nullptr; }
 };
 
 std::unique_ptr<Program> make_program(ir::Module module, const opt::Options& options, Engine engine);

@@ -1,0 +1,58 @@
+#include "vulkan/buffer.h"
+
+#include "vulkan/device.h"
+#include "vulkan/entry_points.h"
+#include "vulkan/memory.h"
+
+namespace weft::vulkan {
+
+void GetPhysicalDeviceExternalBufferProperties(VkPhysicalDevice, const VkPhysicalDeviceExternalBufferInfo* info,
+                                               VkExternalBufferProperties* out) {
+  out->externalMemoryProperties = external_memory_properties(info->handleType);
+}
+
+VkResult CreateBuffer(VkDevice device, const VkBufferCreateInfo* info, const VkAllocationCallbacks* callbacks,
+                      VkBuffer* out) {
+  if (info->size > abi::kMaxBufferBytes)
+    fail(VK_ERROR_OUT_OF_DEVICE_MEMORY, "{} bytes are past the limit of {} in a buffer", info->size,
+         abi::kMaxBufferBytes);
+  return create<Buffer>(device, callbacks, out, info->size);
+}
+
+void DestroyBuffer(VkDevice device, VkBuffer buffer, const VkAllocationCallbacks* callbacks) {
+  destroy(device, buffer, callbacks);
+}
+
+void GetBufferMemoryRequirements(VkDevice, VkBuffer buffer, VkMemoryRequirements* out) {
+  *out = memory_requirements(from(buffer)->size);
+}
+
+void GetBufferMemoryRequirements2(VkDevice, const VkBufferMemoryRequirementsInfo2* info, VkMemoryRequirements2* out) {
+  fill_memory_requirements(from(info->buffer)->size, *out);
+}
+
+void GetDeviceBufferMemoryRequirements(VkDevice, const VkDeviceBufferMemoryRequirements* info,
+                                       VkMemoryRequirements2* out) {
+  fill_memory_requirements(info->pCreateInfo->size, *out);
+}
+
+VkResult BindBufferMemory(VkDevice, VkBuffer buffer, VkDeviceMemory memory, VkDeviceSize offset) {
+  from(buffer)->data = from(memory)->data + offset;
+  return VK_SUCCESS;
+}
+
+VkResult BindBufferMemory2(VkDevice device, u32 count, const VkBindBufferMemoryInfo* infos) {
+  for (const VkBindBufferMemoryInfo& info : std::span(infos, count))
+    BindBufferMemory(device, info.buffer, info.memory, info.memoryOffset);
+  return VK_SUCCESS;
+}
+
+VkDeviceAddress GetBufferDeviceAddress(VkDevice, const VkBufferDeviceAddressInfo* info) {
+  return reinterpret_cast<VkDeviceAddress>(from(info->buffer)->data);
+}
+
+// Addresses cannot be captured and replayed, and zero says so.
+u64 GetBufferOpaqueCaptureAddress(VkDevice, const VkBufferDeviceAddressInfo*) { return 0; }
+u64 GetDeviceMemoryOpaqueCaptureAddress(VkDevice, const VkDeviceMemoryOpaqueCaptureAddressInfo*) { return 0; }
+
+}  // namespace weft::vulkan

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "vulkan/extensions.h"
+#include "vulkan/features.h"
+#include "vulkan/instance.h"
+#include "vulkan/private_data.h"
+#include "vulkan/scheduler.h"
+
+namespace weft::vulkan {
+
+struct Device : Dispatchable {
+  Device(const PhysicalDevice& physical, const VkDeviceCreateInfo& info, const Allocator& own_allocator);
+
+  const Allocator allocator;
+  const Settings settings;
+  const Extensions extensions;
+  const Features features;
+  PrivateData private_data;
+  Scheduler scheduler;
+};
+
+/// The whole of most vkCreate functions: makes `T{args...}` and gives its handle.
+template <class T, class Handle, class... Args>
+VkResult create(VkDevice device, const VkAllocationCallbacks* callbacks, Handle* out, Args&&... args) {
+  const Allocator allocator(callbacks, from(device)->allocator);
+  *out = handle_of(allocator.make<T>(VK_SYSTEM_ALLOCATION_SCOPE_OBJECT, std::forward<Args>(args)...));
+  return VK_SUCCESS;
+}
+
+/// The whole of most vkDestroy functions.
+template <class Handle>
+void destroy(VkDevice device, Handle handle, const VkAllocationCallbacks* callbacks) {
+  from(device)->private_data.forget(handle);
+  Allocator(callbacks, from(device)->allocator).unmake(from(handle));
+}
+
+}  // namespace weft::vulkan

@@ -1,0 +1,160 @@
+#include "vulkan/features.h"
+
+#include "vulkan/entry_points.h"
+#include "vulkan/runs.h"
+
+namespace weft::vulkan {
+namespace {
+
+// clang-format off
+constexpr Features kSupported{
+  .v10 = {.features = {
+    .robustBufferAccess = true,
+    .imageCubeArray = true,
+    .pipelineStatisticsQuery = true,
+    .shaderImageGatherExtended = true,
+    .shaderStorageImageExtendedFormats = true,
+    .shaderStorageImageMultisample = true,
+    .shaderStorageImageReadWithoutFormat = true,
+    .shaderStorageImageWriteWithoutFormat = true,
+    .shaderUniformBufferArrayDynamicIndexing = true,
+    .shaderSampledImageArrayDynamicIndexing = true,
+    .shaderStorageBufferArrayDynamicIndexing = true,
+    .shaderStorageImageArrayDynamicIndexing = true,
+    .shaderFloat64 = true,
+    .shaderInt64 = true,
+    .shaderInt16 = true,
+    .shaderResourceMinLod = true,
+    .inheritedQueries = true,
+  }},
+  .v11 = {
+    .storageBuffer16BitAccess = true,
+    .uniformAndStorageBuffer16BitAccess = true,
+    .storagePushConstant16 = true,
+    .variablePointersStorageBuffer = true,
+    .variablePointers = true,
+  },
+  .v12 = {
+    .samplerMirrorClampToEdge = true,
+    .storageBuffer8BitAccess = true,
+    .uniformAndStorageBuffer8BitAccess = true,
+    .storagePushConstant8 = true,
+    .shaderBufferInt64Atomics = true,
+    .shaderSharedInt64Atomics = true,
+    .shaderFloat16 = true,
+    .shaderInt8 = true,
+    .descriptorIndexing = true,
+    .shaderUniformTexelBufferArrayDynamicIndexing = true,
+    .shaderStorageTexelBufferArrayDynamicIndexing = true,
+    .shaderUniformBufferArrayNonUniformIndexing = true,
+    .shaderSampledImageArrayNonUniformIndexing = true,
+    .shaderStorageBufferArrayNonUniformIndexing = true,
+    .shaderStorageImageArrayNonUniformIndexing = true,
+    .shaderUniformTexelBufferArrayNonUniformIndexing = true,
+    .shaderStorageTexelBufferArrayNonUniformIndexing = true,
+    .descriptorBindingUniformBufferUpdateAfterBind = true,
+    .descriptorBindingSampledImageUpdateAfterBind = true,
+    .descriptorBindingStorageImageUpdateAfterBind = true,
+    .descriptorBindingStorageBufferUpdateAfterBind = true,
+    .descriptorBindingUniformTexelBufferUpdateAfterBind = true,
+    .descriptorBindingStorageTexelBufferUpdateAfterBind = true,
+    .descriptorBindingUpdateUnusedWhilePending = true,
+    .descriptorBindingPartiallyBound = true,
+    .descriptorBindingVariableDescriptorCount = true,
+    .runtimeDescriptorArray = true,
+    .scalarBlockLayout = true,
+    .uniformBufferStandardLayout = true,
+    .shaderSubgroupExtendedTypes = true,
+    .separateDepthStencilLayouts = true,
+    .hostQueryReset = true,
+    .timelineSemaphore = true,
+    .bufferDeviceAddress = true,
+    .vulkanMemoryModel = true,
+    .vulkanMemoryModelDeviceScope = true,
+    .vulkanMemoryModelAvailabilityVisibilityChains = true,
+    .subgroupBroadcastDynamicId = true,
+  },
+  .v13 = {
+    .robustImageAccess = true,
+    .inlineUniformBlock = true,
+    .descriptorBindingInlineUniformBlockUpdateAfterBind = true,
+    .pipelineCreationCacheControl = true,
+    .privateData = true,
+    .subgroupSizeControl = true,
+    .computeFullSubgroups = true,
+    .synchronization2 = true,
+    .shaderZeroInitializeWorkgroupMemory = true,
+    .shaderIntegerDotProduct = true,
+    .maintenance4 = true,
+  },
+  .pipeline_robustness = {.pipelineRobustness = true},
+  .robustness2 = {.robustBufferAccess2 = true, .robustImageAccess2 = true, .nullDescriptor = true},
+  .atomic_float = {
+    .shaderBufferFloat32Atomics = true,
+    .shaderBufferFloat32AtomicAdd = true,
+    .shaderBufferFloat64Atomics = true,
+    .shaderBufferFloat64AtomicAdd = true,
+    .shaderSharedFloat32Atomics = true,
+    .shaderSharedFloat32AtomicAdd = true,
+    .shaderSharedFloat64Atomics = true,
+    .shaderSharedFloat64AtomicAdd = true,
+    .shaderImageFloat32Atomics = true,
+    .shaderImageFloat32AtomicAdd = true,
+  },
+  .uniform_control_flow = {.shaderSubgroupUniformControlFlow = true},
+  .texel_alignment = {.texelBufferAlignment = true},
+  .shared_layout = {
+    .workgroupMemoryExplicitLayout = true,
+    .workgroupMemoryExplicitLayoutScalarBlockLayout = true,
+    .workgroupMemoryExplicitLayout8BitAccess = true,
+    .workgroupMemoryExplicitLayout16BitAccess = true,
+  },
+};
+// clang-format on
+
+constexpr Run kFeatureRuns[] = {
+#define RUN(...) WEFT_RUN(Features, __VA_ARGS__),
+#include "vulkan/feature_runs.def"
+#undef RUN
+};
+
+VkBool32 flag_at(const void* structure, size_t offset) {
+  VkBool32 flag = VK_FALSE;
+  std::memcpy(&flag, static_cast<const std::byte*>(structure) + offset, sizeof flag);
+  return flag;
+}
+
+void enable_chain(const void* chain, Features& enabled) {
+  for (const Run& run : kFeatureRuns) {
+    const auto* asked = find_in_chain<std::byte>(chain, run.type);
+    for (size_t at = 0; asked && at < run.bytes; at += sizeof(VkBool32)) {
+      if (!flag_at(asked, run.offset + at)) continue;
+      const VkBool32 is_supported = flag_at(&kSupported, run.own_offset + at);
+      if (!is_supported)
+        fail(VK_ERROR_FEATURE_NOT_PRESENT, "Weft lacks feature {} of {}, counting from 1", at / sizeof(VkBool32) + 1,
+             run.name);
+      std::memcpy(reinterpret_cast<std::byte*>(&enabled) + run.own_offset + at, &is_supported, sizeof is_supported);
+    }
+  }
+}
+
+}  // namespace
+
+Features enabled_features(const VkDeviceCreateInfo& info) {
+  Features enabled{};
+  enable_chain(info.pNext, enabled);
+  if (info.pEnabledFeatures) {
+    const VkPhysicalDeviceFeatures2 core{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, nullptr, *info.pEnabledFeatures};
+    enable_chain(&core, enabled);
+  }
+  return enabled;
+}
+
+void GetPhysicalDeviceFeatures(VkPhysicalDevice, VkPhysicalDeviceFeatures* out) { *out = kSupported.v10.features; }
+
+void GetPhysicalDeviceFeatures2(VkPhysicalDevice, VkPhysicalDeviceFeatures2* out) {
+  out->features = kSupported.v10.features;  // Even where a careless program has left its type unset.
+  fill_chain(out->pNext, kFeatureRuns, &kSupported);
+}
+
+}  // namespace weft::vulkan

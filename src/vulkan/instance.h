@@ -1,0 +1,28 @@
+#pragma once
+
+#include <array>
+#include <string>
+
+#include "runtime/settings.h"
+#include "vulkan/object.h"
+
+namespace weft::vulkan {
+
+/// What the environment asked for when the instance was made.
+struct Settings {
+  runtime::Engine engine = runtime::default_engine();
+  u32 threads = runtime::default_thread_count();
+  u32 subgroup_size = runtime::default_subgroup_size();
+  std::string dump_folder{runtime::setting("WEFT_DUMP").value_or("")};
+};
+
+struct PhysicalDevice : Dispatchable {
+  Allocator allocator;
+  Settings settings;
+};
+
+struct Instance : Dispatchable {
+  PhysicalDevice physical;
+};
+
+}  // namespace weft::vulkan

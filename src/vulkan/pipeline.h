@@ -1,0 +1,34 @@
+#pragma once
+
+#include "runtime/kernel.h"
+#include "vulkan/profile.h"
+#include "vulkan/shader.h"
+
+namespace weft::vulkan {
+
+struct Pipeline {
+  /// Where one of the kernel's variables finds its descriptors.
+  struct Slot {
+    ir::VariableId variable;
+    u32 set = 0;
+    u32 first = 0;
+    u32 count = 0;
+    bool is_dynamic = false;
+  };
+
+  Pipeline(const Device& device, const Shader& shader, ir::Module module, const PipelineLayout& layout);
+
+  void dispatch(const abi::Launch& launch, runtime::Pool& pool) const;
+  /// Only for a shader without loops: with them, the last dispatch's time says nothing sure of the next one's.
+  runtime::Estimate estimate(const abi::Launch& launch) const;
+  u64 invocations(const abi::Launch& launch) const;
+
+  const std::vector<Slot> slots;  ///< In the order of their variables.
+
+ private:
+  const bool has_loops_;
+  const runtime::Kernel kernel_;
+  PipelineTimes* const times_;  ///< Null unless they are logged.
+};
+
+}  // namespace weft::vulkan

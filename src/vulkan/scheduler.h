@@ -1,0 +1,90 @@
+// Runs what a device's queues are given, one batch at a time.
+//
+// It has no thread of its own. Work that is sure to be brief runs inside the submit. Other work is posted to the pool,
+// and a thread that comes to wait for it takes it back if it has not started, or else helps with it.
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "runtime/pool.h"
+#include "vulkan/device_limits.h"
+#include "vulkan/object.h"
+
+namespace weft::vulkan {
+
+class Command;
+class Scheduler;
+
+/// What fences, semaphores and events all are: a number that the host and the queues set and wait for.
+struct Counter {
+  std::atomic<u64> value = 0;
+};
+
+struct Point {
+  Counter* counter = nullptr;
+  u64 value = 0;
+
+  bool is_reached() const { return counter->value >= value; }
+};
+
+struct Batch {
+  std::vector<Point> waits;
+  std::vector<const Command*> commands;
+  std::vector<Point> signals;
+  size_t next_command = 0;
+};
+
+struct Queue : Dispatchable {
+  Scheduler* scheduler = nullptr;
+  std::deque<Batch> batches;
+  u64 invocations = 0;
+  std::atomic<u64> unfinished = 0;  ///< The size of `batches`, for those who do not hold the lock.
+};
+
+class Scheduler final : private runtime::Task {
+ public:
+  using Condition = std::function<bool()>;
+
+  Scheduler();
+  ~Scheduler();
+
+  Queue& queue(u32 index) { return queues_.at(index); }
+  bool is_idle() const;
+  void check_not_lost() const;
+
+  void submit(Queue& queue, std::vector<Batch> batches);
+  /// Sets a counter from the host, and lets whatever waited for it go on.
+  void signal(Point point);
+
+  /// Returns whether the condition came to hold within `timeout` nanoseconds. Throws once the device is lost.
+  bool wait(const Condition& holds, u64 timeout = UINT64_MAX);
+  /// A wait of no time, which lends the caller's core to the device if it is only asking again and again.
+  bool poll(const Condition& holds);
+
+ private:
+  using Lock = std::unique_lock<std::mutex>;
+
+  void run() noexcept override;
+  void take_over(const Condition& is_enough);
+  void advance(Lock& lock, const Condition& is_enough) noexcept;
+  void run_batch(Lock& lock, Queue& queue);
+  void lose() noexcept;
+  Queue* ready_queue();
+  bool is_brief() const;
+  void post_if_ready();
+
+  const std::shared_ptr<runtime::Pool> pool_;
+  std::atomic<bool> is_lost_ = false;
+
+  std::mutex mutex_;  // For changing all below.
+  std::array<Queue, kQueueCount> queues_;
+  u32 turn_ = 0;
+  std::atomic<bool> is_posted_ = false;
+  std::atomic<bool> is_running_ = false;
+};
+
+}  // namespace weft::vulkan
