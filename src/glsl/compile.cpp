@@ -131,6 +131,9 @@ std::vector<u32> compile(std::string_view source, const Options& options) {
   shader.setStringsWithLengthsAndNames(&text, &length, &name, 1);
   shader.setPreamble(preamble.c_str());
   set_target(shader, options.vulkan_minor);
+  if (options.is_relaxed) shader.setEnvInputVulkanRulesRelaxed();
+  shader.setAutoMapBindings(options.is_relaxed);
+  shader.setAutoMapLocations(options.is_relaxed);
   FileIncluder includer(options.include_folders);
   const bool is_parsed = shader.parse(GetDefaultResources(), kDefaultGlslVersion, false, messages, includer);
   includer.rethrow();
@@ -138,7 +141,7 @@ std::vector<u32> compile(std::string_view source, const Options& options) {
 
   glslang::TProgram program;
   program.addShader(&shader);
-  if (!program.link(messages)) fail_with_log(program.getInfoLog(), path);
+  if (!program.link(messages) || (options.is_relaxed && !program.mapIO())) fail_with_log(program.getInfoLog(), path);
 
   std::vector<u32> words;
   glslang::SpvOptions spirv_options{.generateDebugInfo = options.debug_info};

@@ -16,6 +16,7 @@ struct ReadOptions {
   bool fast_math = false;          ///< Gives every liberty to each float op that is not `precise`.
   bool fuses = true;               ///< Makes a multiply and the add that uses it one ffma, where SPIR-V allows.
   bool keeps_unused = false;       ///< Keeps interface variables that the entry point never names.
+  bool keeps_variables = false;    ///< Leaves function variables in memory, named and uninitialised, for checking.
   std::optional<ir::Stage> stage;  ///< Chooses between entry points of one name.
 };
 
