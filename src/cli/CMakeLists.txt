@@ -1,6 +1,6 @@
 find_package(CLI11 REQUIRED)
 
-weft_layer(cli USES opt spirv glsl x86 runtime)
+weft_layer(cli USES opt spirv glsl x86 runtime binding)
 
 # Nothing refers to a subcommand's file, so the linker must be told to keep it.
 add_executable(weft main/main.cpp)

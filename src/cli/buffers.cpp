@@ -9,6 +9,9 @@
 namespace weft::cli {
 namespace {
 
+using binding::take_index;
+using binding::take_word;
+
 constexpr u64 kSummaryElements = 16;
 
 /// Adds to `missing` the largest parts of `place` of which nothing has been set.

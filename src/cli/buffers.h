@@ -1,11 +1,13 @@
 // The buffers and push constants of one run: their flags, their memory and their output.
 #pragma once
 
+#include "binding/descriptors.h"
 #include "cli/command.h"
-#include "cli/descriptors.h"
 #include "cli/place.h"
 
 namespace weft::cli {
+
+using binding::Descriptors;
 
 class Buffers {
  public:

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "cli/scalars.h"
+#include "cli/values.h"
 
 namespace weft::cli {
 

@@ -3,9 +3,12 @@
 
 #include <map>
 
-#include "cli/data_types.h"
+#include "binding/data_types.h"
+#include "cli/values.h"
 
 namespace weft::cli {
+
+using binding::DataTypes;
 
 /// One buffer's bytes, or the push constants'.
 struct Block {

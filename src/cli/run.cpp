@@ -52,7 +52,7 @@ class RunCommand : public Command {
     if (module.stage != ir::Stage::Compute) fail_invalid("{} is not a compute shader", source_.path);
     opt::Options options = target_.options_for(module);
     options.robust = true;
-    Table<ir::VariableId, u8> is_used = used_variables(module);
+    Table<ir::VariableId, u8> is_used = binding::used_variables(module);
     const runtime::Kernel kernel(std::move(module), options,
                                  interprets_ ? runtime::Engine::Interpreter : runtime::default_engine());
 

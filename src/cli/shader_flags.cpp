@@ -1,7 +1,7 @@
 #include "cli/shader_flags.h"
 
 #include "cli/files.h"
-#include "cli/scalars.h"
+#include "cli/values.h"
 #include "ir/fail.h"
 #include "ir/text.h"
 #include "runtime/settings.h"

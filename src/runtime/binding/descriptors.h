@@ -4,10 +4,10 @@
 #include <map>
 #include <tuple>
 
-#include "cli/data_types.h"
+#include "binding/data_types.h"
 #include "ir/abi.h"
 
-namespace weft::cli {
+namespace weft::binding {
 
 class Descriptors {
  public:
@@ -44,7 +44,7 @@ class Descriptors {
   abi::Descriptor& operator[](Slot slot) { return descriptors_[key_of(slot)]; }
   /// Adds a line to the error that bindings() throws.
   void note_missing(const std::string& what);
-  /// For abi::Launch. Throws if anything that the shader uses has not been set.
+  /// For abi::Launch, until the next call. Throws if anything that the shader uses has not been set.
   const abi::Binding* bindings();
 
  private:
@@ -66,4 +66,4 @@ std::string_view take_word(std::string_view& path);
 /// Takes "[N]" from the front of `path`, if it is there.
 std::optional<u32> take_index(std::string_view& path);
 
-}  // namespace weft::cli
+}  // namespace weft::binding

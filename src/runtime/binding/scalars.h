@@ -1,13 +1,12 @@
 // Numbers as users type and read them.
 #pragma once
 
-#include <array>
 #include <optional>
 #include <string>
 
 #include "ir/type.h"
 
-namespace weft::cli {
+namespace weft::binding {
 
 struct ScalarType {
   ir::Type type = ir::Type::Void;
@@ -27,17 +26,4 @@ std::string format_scalar(u64 bits, ScalarType type);
 /// The same value in another type. There is none if that is out of range, or if an integer would lose a fraction.
 std::optional<u64> convert_scalar(u64 bits, ScalarType from, ScalarType to);
 
-/// Splits at commas and white space. Two commas with no value between them give an empty one.
-std::vector<std::string_view> split_values(std::string_view text);
-
-/// Reads "X", "X,Y" or "X,Y,Z", which may also be written with `x`. An axis that is left out is `otherwise`.
-std::array<u32, 3> parse_extent(std::string_view option, std::string_view text, u32 otherwise = 1);
-
-struct Assignment {
-  std::string name, value;
-};
-
-/// Splits "NAME=VALUE", the argument of `option`.
-Assignment parse_assignment(std::string_view option, std::string_view text);
-
-}  // namespace weft::cli
+}  // namespace weft::binding

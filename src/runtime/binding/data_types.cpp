@@ -1,8 +1,8 @@
-#include "cli/data_types.h"
+#include "binding/data_types.h"
 
 #include "ir/fail.h"
 
-namespace weft::cli {
+namespace weft::binding {
 namespace {
 
 /// What GLSL puts before "vec" or "mat".
@@ -88,4 +88,4 @@ std::string DataTypes::describe(ir::DataTypeId id, bool shows_members) const {
   return fmt::format("{{ {}}}{}", members, brackets);
 }
 
-}  // namespace weft::cli
+}  // namespace weft::binding

@@ -1,10 +1,10 @@
-#include "cli/descriptors.h"
+#include "binding/descriptors.h"
 
 #include <algorithm>
 
 #include "ir/fail.h"
 
-namespace weft::cli {
+namespace weft::binding {
 namespace {
 
 constexpr u32 kMaxDescriptorsInArray = 1 << 16;
@@ -131,7 +131,9 @@ void Descriptors::note_missing(const std::string& what) {
 }
 
 const abi::Binding* Descriptors::bindings() {
+  bindings_.clear();
   for (const ir::VariableId id : module.variables.ids()) {
+    arrays_[id].clear();
     if (ir::has_descriptor(module.variables[id].storage)) {
       for (const Slot slot : needed_slots(id)) {
         if (is_used(id) && !descriptors_.contains(key_of(slot))) note_missing(describe(slot));
@@ -140,8 +142,8 @@ const abi::Binding* Descriptors::bindings() {
     }
     bindings_.push_back({arrays_[id].data(), static_cast<u32>(arrays_[id].size())});
   }
-  if (!missing_.empty()) fail_invalid("the shader needs these, which were not given:{}", missing_);
+  if (!missing_.empty()) fail_invalid("the shader needs these, which were not given:{}", std::exchange(missing_, {}));
   return bindings_.data();
 }
 
-}  // namespace weft::cli
+}  // namespace weft::binding

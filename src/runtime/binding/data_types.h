@@ -1,10 +1,10 @@
-// A shader's types as the command sees them: scalars in the order declared, each at its offset.
+// A shader's types as its host sees them: scalars in the order declared, each at its offset.
 #pragma once
 
-#include "cli/scalars.h"
+#include "binding/scalars.h"
 #include "ir/module.h"
 
-namespace weft::cli {
+namespace weft::binding {
 
 /// Where a `length` is taken, it is that of the runtime array in which the type ends, if it does.
 class DataTypes {
@@ -54,4 +54,4 @@ class DataTypes {
   Table<ir::DataTypeId, u64> counts_;
 };
 
-}  // namespace weft::cli
+}  // namespace weft::binding
