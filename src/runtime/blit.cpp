@@ -63,6 +63,16 @@ ir::Texel filter_texel(const ir::Format& format, const std::byte* data, const st
   }));
 }
 
+ir::Texel average(const ir::Format& format, const std::byte* first, u32 count, u64 stride) {
+  if (format.is_integer()) return decode_texel(format, first);
+  BlitColor sum{};
+  for (u32 sample = 0; sample < count; ++sample) {
+    const auto color = std::bit_cast<BlitColor>(decode_texel(format, first + sample * stride));
+    for (u32 i = 0; i < 4; ++i) sum[i] += color[i] / static_cast<float>(count);
+  }
+  return std::bit_cast<ir::Texel>(sum);
+}
+
 }  // namespace
 
 void blit(const ImageBox& source, const ImageBox& target, abi::Filter filter) {
@@ -82,6 +92,18 @@ void blit(const ImageBox& source, const ImageBox& target, abi::Filter filter) {
           encode_texel(target_format, filter_texel(source_format, from, {x, y, z}), texel);
         }
       }
+    }
+  }
+}
+
+void resolve(const ImageBox& source, const ImageBox& target) {
+  const ir::Format& format = *source.image.format;
+  for (u32 y = 0; y < source.to[1] - source.from[1]; ++y) {
+    for (u32 x = 0; x < source.to[0] - source.from[0]; ++x) {
+      const auto at = [&](const ImageBox& box) {
+        return box.image.texel(box.level, box.layer, {box.from[0] + x, box.from[1] + y, box.from[2]});
+      };
+      encode_texel(format, average(format, at(source), source.to[2], stride_along(source, 2)), at(target));
     }
   }
 }

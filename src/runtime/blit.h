@@ -17,6 +17,9 @@ struct ImageBox {
 /// Stretches `source` over `target`, as vkCmdBlitImage does.
 void blit(const ImageBox& source, const ImageBox& target, abi::Filter filter);
 
+/// Gives `target` the average of the samples in `source`, which count as its depth. Integers take the first.
+void resolve(const ImageBox& source, const ImageBox& target);
+
 /// Fills each level after the first from the one before it.
 void make_mipmaps(const ir::Image& image);
 
