@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "ir/fail.h"
+
 namespace weft::ir {
 namespace {
 
@@ -46,6 +48,17 @@ abi::TexelLayout texel_layout(const Format& format, const Swizzles& swizzles) {
   if (swizzles == kNoSwizzle && format.qualifier == "rgba8") layout.quick = abi::QuickLayout::Rgba8;
   if (swizzles == kNoSwizzle && format.qualifier == "rgba32f") layout.quick = abi::QuickLayout::Rgba32f;
   return layout;
+}
+
+void Image::check_limits() const {
+  if (std::min({extent[0], extent[1], extent[2], layers}) == 0) fail_invalid("an image needs at least one texel");
+  const u32 longest_other = std::max({extent[1], extent[2], layers}), longest = std::max(extent[0], longest_other);
+  if (longest > abi::kMaxImageExtent && (longest_other > 1 || levels > 1))
+    fail_limit("an image with a side of {} is past the limit of {}", longest, abi::kMaxImageExtent);
+  if (levels == 0 || levels > full_level_count())
+    fail_invalid("an image of this size has from 1 to {} levels, not {}", full_level_count(), levels);
+  if (bytes() > abi::kMaxImageBytes)
+    fail_limit("an image of {} bytes is past the limit of {}", bytes(), abi::kMaxImageBytes);
 }
 
 u32 Image::full_level_count() const { return std::bit_width(extent[0] | extent[1] | extent[2]); }

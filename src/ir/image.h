@@ -91,6 +91,8 @@ struct Image {
   u32 layers = 1;
   std::byte* data = nullptr;  ///< Not owned.
 
+  /// Refuses a shape that is empty or past the limits. A single row may be longer, as a texel buffer is.
+  void check_limits() const;
   /// How many levels it takes to come down to one texel.
   u32 full_level_count() const;
   Extent level_extent(u32 level) const;

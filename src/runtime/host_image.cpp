@@ -1,20 +1,11 @@
 #include "runtime/host_image.h"
 
-#include <algorithm>
-
-#include "ir/fail.h"
 #include "runtime/blit.h"
 
 namespace weft::runtime {
 
 HostImage::HostImage(const ir::Image& shape) : ir::Image(shape) {
-  const auto [width, height, depth] = extent;
-  if (std::min({width, height, depth, layers}) == 0) fail_invalid("an image needs at least one texel");
-  if (std::max({width, height, depth, layers}) > abi::kMaxImageExtent)
-    fail_limit("an image with a side of {} is past the limit of {}", std::max({width, height, depth, layers}),
-               abi::kMaxImageExtent);
-  if (bytes() > abi::kMaxImageBytes)
-    fail_limit("an image of {} bytes is past the limit of {}", bytes(), abi::kMaxImageBytes);
+  check_limits();
   storage_ = std::make_unique<std::byte[]>(bytes());
   data = storage_.get();
 }

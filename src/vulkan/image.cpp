@@ -31,10 +31,10 @@ u32 Image::layer_count(u32 first, u32 count) const {
 VkResult CreateImage(VkDevice device, const VkImageCreateInfo* info, const VkAllocationCallbacks* callbacks,
                      VkImage* out) {
   const Image image(*info);
-  const u32 longest = std::max({image.extent[0], image.extent[1], image.extent[2], image.layers});
-  if (longest > abi::kMaxImageExtent || image.levels > abi::kMaxImageLevels || image.bytes() > abi::kMaxImageBytes)
-    fail(VK_ERROR_OUT_OF_DEVICE_MEMORY, "the image is past the limit of {} texels a side, {} levels or {} bytes",
-         abi::kMaxImageExtent, abi::kMaxImageLevels, abi::kMaxImageBytes);
+  if (image.bytes() > abi::kMaxImageBytes)
+    fail(VK_ERROR_OUT_OF_DEVICE_MEMORY, "{} bytes are past the limit of {} in an image", image.bytes(),
+         abi::kMaxImageBytes);
+  image.check_limits();
   return create<Image>(device, callbacks, out, image);
 }
 
