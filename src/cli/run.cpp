@@ -43,15 +43,19 @@ class RunCommand : public Command {
     arguments.text("-n,--invocations", "X[,Y[,Z]]", invocations_, "Or enough workgroups for this many invocations");
     arguments.number("-j,--threads", 1, runtime::kMaxThreads, threads_, "Default: WEFT_THREADS, or every core");
     arguments.flag("--interpret", interprets_, "Use the interpreter and not the JIT");
+    debug_.declare(arguments);
     arguments.footer(kRunFooter);
   }
 
   int run() override {
     source_.read.keeps_unused = true;
+    const opt::DebugOptions debug = debug_.options();
+    source_.glsl.debug_info = debug.timeout_seconds != 0;
     ir::Module module = source_.load();
     if (module.stage != ir::Stage::Compute) fail_invalid("{} is not a compute shader", source_.path);
     opt::Options options = target_.options_for(module);
     options.robust = true;
+    options.debug = debug;
     Table<ir::VariableId, u8> is_used = binding::used_variables(module);
     const runtime::Kernel kernel(std::move(module), options,
                                  interprets_ ? runtime::Engine::Interpreter : runtime::default_engine());
@@ -80,6 +84,7 @@ class RunCommand : public Command {
 
   SourceFlags source_;
   TargetFlags target_;
+  DebugFlags debug_;
   Buffers buffers_;
   std::string groups_, invocations_;
   u32 threads_ = 0;

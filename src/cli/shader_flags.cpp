@@ -4,6 +4,7 @@
 #include "cli/values.h"
 #include "ir/fail.h"
 #include "ir/text.h"
+#include "runtime/debugger.h"
 #include "runtime/settings.h"
 
 namespace weft::cli {
@@ -73,6 +74,20 @@ opt::Options TargetFlags::options_for(const ir::Module& module) const {
     std::erase_if(options.spec_overrides, [&](const auto& old) { return old.constant_id == given.constant_id; });
     options.spec_overrides.push_back(given);
   }
+  return options;
+}
+
+void DebugFlags::declare(Arguments& arguments) {
+  arguments.heading("Debugging");
+  arguments.text("--print-only", "X[,Y[,Z]]", print_only, "Let debugPrintfEXT print in this global invocation alone");
+  arguments.real("--timeout", "SECONDS", timeout_seconds, "Stop a dispatch after this long, and say in which loop");
+}
+
+opt::DebugOptions DebugFlags::options() const {
+  if (!(timeout_seconds >= 0)) fail_invalid("--timeout {}: expected a number of seconds", timeout_seconds);
+  opt::DebugOptions options = runtime::default_debug_options();
+  if (!print_only.empty()) options.print_only = runtime::parse_invocation("--print-only", print_only);
+  if (timeout_seconds != 0) options.timeout_seconds = timeout_seconds;
   return options;
 }
 

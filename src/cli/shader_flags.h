@@ -31,4 +31,14 @@ struct TargetFlags {
   opt::Options options_for(const ir::Module& module) const;
 };
 
+/// --print-only and --timeout.
+struct DebugFlags {
+  std::string print_only;
+  double timeout_seconds = 0;
+
+  void declare(Arguments& arguments);
+  /// The environment's options, overridden by the flags.
+  opt::DebugOptions options() const;
+};
+
 }  // namespace weft::cli

@@ -19,7 +19,7 @@ class AppArguments final : public Arguments {
   }
 
   Arguments& choice(Text names, const std::vector<std::string>& choices, std::string& value, Text help) override {
-    return added(app_.add_option(names, value, help)->type_name("")->check(CLI::IsMember(choices)));
+    return added(app_.add_option(names, value, help)->type_name("NAME")->check(CLI::IsMember(choices)));
   }
 
   Arguments& number(Text names, u32 least, u32 most, u32& value, Text help) override {
