@@ -1,0 +1,141 @@
+#include "weft/shader.h"
+
+#include <algorithm>
+
+#include "binding/descriptors.h"
+#include "engine.h"
+#include "glsl/compile.h"
+#include "kernel_state.h"
+#include "numbers.h"
+#include "opt/options.h"
+#include "runtime/float_mode.h"
+#include "spirv/reader.h"
+
+namespace weft {
+
+struct Shader::State {
+  std::vector<u32> words;
+  SourceOptions options;
+  ir::Module module;
+};
+
+namespace {
+
+glsl::Options glsl_options(const SourceOptions& options) {
+  return {.defines = options.defines, .include_folders = options.include_folders};
+}
+
+binding::ScalarType type_of(const ir::SpecValue& spec) { return {spec.type, spec.is_signed && is_int(spec.type)}; }
+
+opt::SpecOverride override_for(const ir::Module& module, const CompileOptions::Constant& given) {
+  std::string known;
+  for (const ir::SpecValue& spec : module.spec_values) {
+    if (spec.op != ir::Op::Spec) continue;
+    if (!given.name.empty() && (spec.name == given.name || std::to_string(spec.constant_id) == given.name))
+      return {spec.constant_id, api::bits_as(given.value, type_of(spec), given.name)};
+    known += fmt::format("\n  {}: {}", spec.constant_id, spec.name);
+  }
+  fail_invalid("the shader has no specialisation constant `{}`. It has{}", given.name,
+               known.empty() ? " none." : ":" + known);
+}
+
+Binding::Kind kind_of(const ir::Variable& variable, const ir::DataType& type) {
+  if (variable.storage == ir::Storage::Buffer) return Binding::Kind::StorageBuffer;
+  if (variable.storage == ir::Storage::Uniform) return Binding::Kind::UniformBuffer;
+  return type.kind == ir::DataType::Kind::Sampler ? Binding::Kind::Sampler : Binding::Kind::Image;
+}
+
+Binding describe_binding(const binding::Descriptors& descriptors, ir::VariableId id) {
+  const ir::Variable& variable = descriptors.module.variables[id];
+  const binding::DataTypes& types = descriptors.types;
+  const ir::DataTypeId type = descriptors.type_of(id);
+  const std::string name = descriptors.name_of({id});
+  return {.name = name.substr(0, name.find('[')),
+          .type = types.describe(type),
+          .kind = kind_of(variable, types[type]),
+          .set = variable.set,
+          .binding = variable.binding,
+          .count = descriptors.is_array(id) ? static_cast<u32>(types.element_count(variable.type, 0)) : 1,
+          .is_writable = !variable.is_readonly && (variable.storage == ir::Storage::Buffer || types[type].is_storage),
+          .is_used = descriptors.is_used(id),
+          .fixed_bytes = types.byte_size(type, 0),
+          .array_stride = types.tail(type).value_or(binding::DataTypes::Tail()).stride};
+}
+
+}  // namespace
+
+Shader::Shader(std::vector<u32> words, const SourceOptions& options) {
+  const runtime::FloatMode mode;  // Folding computes on this CPU.
+  ir::Module module =
+      spirv::read(words, {.entry_point = options.entry_point, .fast_math = options.fast_math, .keeps_unused = true});
+  state_ = std::make_shared<State>(State{std::move(words), options, std::move(module)});
+}
+
+Shader Shader::load(const std::string& path, const SourceOptions& options) {
+  const runtime::FloatMode mode;
+  return {glsl::load(path, glsl_options(options)), options};
+}
+
+Shader Shader::from_glsl(std::string_view source, const SourceOptions& options) {
+  const runtime::FloatMode mode;
+  return {glsl::compile(source, glsl_options(options)), options};
+}
+
+Shader Shader::from_spirv(std::span<const u32> words, const SourceOptions& options) {
+  glsl::validate(words);
+  return {{words.begin(), words.end()}, options};
+}
+
+std::span<const u32> Shader::spirv() const { return state_->words; }
+
+std::vector<Binding> Shader::bindings() const {
+  const ir::Module& module = state_->module;
+  const binding::Descriptors descriptors(module, binding::used_variables(module));
+  std::vector<Binding> bindings;
+  for (const ir::VariableId id : module.variables.ids())
+    if (has_descriptor(module.variables[id].storage)) bindings.push_back(describe_binding(descriptors, id));
+  std::stable_sort(bindings.begin(), bindings.end(), [](const Binding& a, const Binding& b) {
+    return std::pair(a.set, a.binding) < std::pair(b.set, b.binding);
+  });
+  return bindings;
+}
+
+std::vector<PushConstant> Shader::push_constants() const {
+  const binding::DataTypes types(state_->module);
+  std::vector<PushConstant> constants;
+  for (const ir::Variable& variable : state_->module.variables) {
+    if (variable.storage != ir::Storage::Push) continue;
+    for (size_t i = 0; i < types[variable.type].members.size(); ++i) {
+      const ir::Member& member = types[variable.type].members[i];
+      constants.push_back({types.member_name(variable.type, i), types.describe(member.type), member.offset,
+                           static_cast<u32>(types.byte_size(member.type, 0))});
+    }
+  }
+  return constants;
+}
+
+std::vector<SpecialisationConstant> Shader::specialisation_constants() const {
+  std::vector<SpecialisationConstant> constants;
+  for (const ir::SpecValue& spec : state_->module.spec_values)
+    if (spec.op == ir::Op::Spec)
+      constants.push_back({spec.name, name_of(type_of(spec)), spec.constant_id, format_scalar(spec.bits, type_of(spec))});
+  return constants;
+}
+
+Kernel Shader::compile(const CompileOptions& options) const {
+  const ir::Module& module = state_->module;
+  if (module.stage != ir::Stage::Compute) fail_unsupported("only a compute shader can be compiled to a kernel");
+  opt::Options chosen{.robust = options.robust};
+  chosen.subgroup_size = options.subgroup_size != 0 ? options.subgroup_size : runtime::default_subgroup_size();
+  for (const CompileOptions::Constant& constant : options.constants)
+    chosen.spec_overrides.push_back(override_for(module, constant));
+  return Kernel(std::make_shared<Kernel::State>(
+      Kernel::State{binding::used_variables(module), runtime::Kernel(module, chosen, api::engine_for(options.engine))}));
+}
+
+Extent Kernel::workgroup_size() const {
+  const std::array<u32, 3> size = state_->kernel.local_size();
+  return {size[0], size[1], size[2]};
+}
+
+}  // namespace weft
