@@ -63,7 +63,8 @@ std::string c_source(const std::string& expression) {
   return "void run(unsigned long count, const float* xs, const float* ys, const float* zs, float* restrict results) {\n"
          "  for (unsigned long i = 0; i < count; ++i) {\n"
          "    const float x = xs[i], y = ys[i], z = zs[i];\n"
-         "    results[i] = " + body + ";\n  }\n}\n";
+         "    results[i] = " +
+         body + ";\n  }\n}\n";
 }
 
 struct Rival {
@@ -126,7 +127,8 @@ int main(int argc, char** argv) try {
   fmt::print("|---|--:|--:|--:|--:|--:|--:|\n");
   int number = 0;
   for (const char* expression : kExpressions)
-    race(expression, compile_in_c(argc > 1 ? argv[1] : "clang", expression, fmt::format("{}/{}", folder.path, ++number)));
+    race(expression,
+         compile_in_c(argc > 1 ? argv[1] : "clang", expression, fmt::format("{}/{}", folder.path, ++number)));
   return 0;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());

@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <iterator>
 #include <span>
 #include <type_traits>
 
@@ -36,14 +35,19 @@ struct Number {
   std::uint64_t bits = 0;
 };
 
-/// A view of a vector, array or span. It copies nothing, so a temporary container is a compile error.
+/// A vector, array or span whose elements outlive the expression that names it.
+template <class Range>
+concept LastingArray = std::ranges::contiguous_range<Range> && std::ranges::borrowed_range<Range> &&
+    std::is_trivially_copyable_v<std::ranges::range_value_t<Range>>;
+
+/// A view of an array. It copies nothing, so a temporary container is a compile error.
 struct Memory {
-  template <class Range, class T = std::remove_pointer_t<decltype(std::data(std::declval<Range&>()))>>
-  requires std::is_trivially_copyable_v<T> && std::is_constructible_v<std::span<T>, Range> &&
-      (std::is_lvalue_reference_v<Range> || std::ranges::enable_borrowed_range<Range>)
-          Memory(Range&& range)  // NOLINT(bugprone-forwarding-reference-overload): a Memory is not a range
+  template <LastingArray Range, class T = std::remove_reference_t<std::ranges::range_reference_t<Range>>>
+  Memory(Range&& range)  // NOLINT(bugprone-forwarding-reference-overload): a Memory is not a range
       : data(std::data(range)),
-  bytes(std::size(range) * sizeof(T)), is_const(std::is_const_v<T>), element(NumberType::of<std::remove_const_t<T>>()) {}
+        bytes(std::size(range) * sizeof(T)),
+        is_const(std::is_const_v<T>),
+        element(NumberType::of<std::remove_const_t<T>>()) {}
 
   const void* data;
   std::size_t bytes;

@@ -73,8 +73,8 @@ class RangeKernel {
             options)) {}
 
   /// So that `p[i]` reaches every element of the widest array.
-  static constexpr std::size_t kMaxCount = ((std::size_t{1} << 31) - 1) /
-                                           std::max({std::size_t{1}, detail::kPointeeSize<Params>...});
+  static constexpr std::size_t kMaxCount =
+      ((std::size_t{1} << 31) - 1) / std::max({std::size_t{1}, detail::kPointeeSize<Params>...});
 
   /// Runs indices 0 to `count` - 1, in no set order, and returns when all have ended.
   void operator()(std::size_t count, Params... args) const {

@@ -12,7 +12,7 @@ target_compile_features(weft_library PUBLIC cxx_std_20)
 target_include_directories(weft_library PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 
 # Only users' code refers to much of the typed language, so the linker must be told to keep it.
-set_property(TARGET weft_library PROPERTY LINK_LIBRARY_OVERRIDE_weft_lang WHOLE_ARCHIVE)
+target_sources(weft_library PRIVATE $<TARGET_OBJECTS:weft_lang>)
 target_link_libraries(weft_library PRIVATE weft_binding weft_glsl weft_lang weft_opt weft_runtime weft_spirv)
 
 # The pool's threads outlive every kernel, so the library must not be unloaded beneath them.

@@ -52,7 +52,8 @@ void check_constness(const Descriptors& descriptors, Slot slot, const Memory& me
         descriptors.key_of({id, slot.index}) != descriptors.key_of(slot))
       continue;
     if (variable.storage == ir::Storage::Buffer || descriptors.types[descriptors.type_of(id)].is_storage)
-      fail_invalid("const memory was given, and the shader does not say `readonly`, for {}", descriptors.describe(slot));
+      fail_invalid("const memory was given, and the shader does not say `readonly`, for {}",
+                   descriptors.describe(slot));
   }
 }
 
@@ -65,8 +66,11 @@ abi::Sampler sampler_for(Sampler sampler) {
 }
 
 ir::Image image_for(const Descriptors& descriptors, Slot slot, const Memory& texels, const ImageShape& shape) {
-  const ir::Image image{ir::find_format(shape.format), {shape.extent.x, shape.extent.y, shape.extent.z}, shape.levels,
-                        shape.layers, bytes_of(texels)};
+  const ir::Image image{ir::find_format(shape.format),
+                        {shape.extent.x, shape.extent.y, shape.extent.z},
+                        shape.levels,
+                        shape.layers,
+                        bytes_of(texels)};
   if (image.format == nullptr) fail_invalid("`{}` is not an image format", shape.format);
   image.check_limits();
   if (image.bytes() != texels.bytes)
@@ -74,7 +78,8 @@ ir::Image image_for(const Descriptors& descriptors, Slot slot, const Memory& tex
                  descriptors.describe(slot));
 
   const ir::DataType& declared = descriptors.types[descriptors.type_of(slot.variable)];
-  if (declared.kind == ir::DataType::Kind::Sampler) fail_invalid("an image was given for {}", descriptors.describe(slot));
+  if (declared.kind == ir::DataType::Kind::Sampler)
+    fail_invalid("an image was given for {}", descriptors.describe(slot));
   const ir::DataType& type = declared.element ? descriptors.types[declared.element] : declared;
   if ((type.image.format != 0 && type.image.format != image.format->spirv) ||
       image.format->is_integer() != is_int(type.image.texel) || (type.is_storage && !image.format->is_storable()))

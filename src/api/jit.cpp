@@ -37,7 +37,8 @@ class Wrapper {
     std::vector<Type> types{scope.type_of(own)};
     for (const ScalarType param : params) types.push_back(scope.type_of(param));
     const ir::DataTypeId block = describe_slots(types);
-    const ir::VariableId variable = module_.variables.add({.name = "arguments", .storage = ir::Storage::Push, .type = block});
+    const ir::VariableId variable =
+        module_.variables.add({.name = "arguments", .storage = ir::Storage::Push, .type = block});
     const ir::Value root = b.emit(Op::Variable, Type::Ref, {}, variable.index);
 
     std::vector<Handle> handles;
@@ -115,7 +116,8 @@ std::shared_ptr<const RangeCode> compile_range(std::initializer_list<ScalarType>
 }
 
 void run_range(const RangeCode& code, std::size_t count, std::size_t max_count, const Frame& frame) {
-  if (count > max_count) fail_limit("a range of {} is past this kernel's limit of {}; run it in parts", count, max_count);
+  if (count > max_count)
+    fail_limit("a range of {} is past this kernel's limit of {}; run it in parts", count, max_count);
   abi::Launch launch{.group_count = {static_cast<u32>((count + kRangeGroupSize - 1) / kRangeGroupSize), 1, 1}};
   std::memcpy(launch.push.data(), frame.slots, sizeof frame.slots);
   code.kernel.dispatch(launch);

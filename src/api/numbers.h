@@ -17,7 +17,8 @@ inline binding::ScalarType scalar_type_of(NumberType type) {
 inline u64 bits_as(const Number& number, binding::ScalarType type, std::string_view what) {
   const binding::ScalarType given = scalar_type_of(number.type);
   const std::optional<u64> bits = convert_scalar(number.bits, given, type);
-  if (!bits) fail_invalid("`{}` has type {}, which cannot hold {}", what, name_of(type), format_scalar(number.bits, given));
+  if (!bits)
+    fail_invalid("`{}` has type {}, which cannot hold {}", what, name_of(type), format_scalar(number.bits, given));
   return *bits;
 }
 

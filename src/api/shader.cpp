@@ -118,7 +118,8 @@ std::vector<SpecialisationConstant> Shader::specialisation_constants() const {
   std::vector<SpecialisationConstant> constants;
   for (const ir::SpecValue& spec : state_->module.spec_values)
     if (spec.op == ir::Op::Spec)
-      constants.push_back({spec.name, name_of(type_of(spec)), spec.constant_id, format_scalar(spec.bits, type_of(spec))});
+      constants.push_back(
+          {spec.name, name_of(type_of(spec)), spec.constant_id, format_scalar(spec.bits, type_of(spec))});
   return constants;
 }
 
@@ -129,8 +130,8 @@ Kernel Shader::compile(const CompileOptions& options) const {
   chosen.subgroup_size = options.subgroup_size != 0 ? options.subgroup_size : runtime::default_subgroup_size();
   for (const CompileOptions::Constant& constant : options.constants)
     chosen.spec_overrides.push_back(override_for(module, constant));
-  return Kernel(std::make_shared<Kernel::State>(
-      Kernel::State{binding::used_variables(module), runtime::Kernel(module, chosen, api::engine_for(options.engine))}));
+  return Kernel(std::make_shared<Kernel::State>(Kernel::State{
+      binding::used_variables(module), runtime::Kernel(module, chosen, api::engine_for(options.engine))}));
 }
 
 Extent Kernel::workgroup_size() const {

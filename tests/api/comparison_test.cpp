@@ -31,15 +31,16 @@ std::vector<T> edge_values() {
     for (const std::uint16_t bits : {0x0000, 0x0001, 0x03ff, 0x0400, 0x3c00, 0x3c01, 0x7bff, 0x7c00, 0x7c01, 0x7e00})
       values.insert(values.end(), {{bits}, {static_cast<std::uint16_t>(bits | 0x8000)}});
   } else if constexpr (std::is_floating_point_v<T>) {
-    for (const T size : {T{0}, Limits::denorm_min(), Limits::min() - Limits::denorm_min(), Limits::min(), T{1},
-                         1 + Limits::epsilon(), Limits::max(), Limits::infinity(), Limits::signaling_NaN(),
-                         Limits::quiet_NaN()})
+    for (const T size :
+         {T{0}, Limits::denorm_min(), Limits::min() - Limits::denorm_min(), Limits::min(), T{1}, 1 + Limits::epsilon(),
+          Limits::max(), Limits::infinity(), Limits::signaling_NaN(), Limits::quiet_NaN()})
       values.insert(values.end(), {size, -size});
   } else {
     // Also the ends of the low half, where a comparison that is made of two may go wrong.
     constexpr int kBits = 8 * sizeof(T);
     for (const int bit : {0, kBits / 2 - 1, kBits / 2, kBits - 1})
-      for (const std::uint64_t bits : {std::uint64_t{1} << bit, (std::uint64_t{1} << bit) - 1, (std::uint64_t{1} << bit) + 1})
+      for (const std::uint64_t bits :
+           {std::uint64_t{1} << bit, (std::uint64_t{1} << bit) - 1, (std::uint64_t{1} << bit) + 1})
         values.insert(values.end(), {static_cast<T>(bits), static_cast<T>(~bits)});
   }
   return values;
@@ -58,7 +59,8 @@ struct Comparison {
 };
 
 #define ROW(written, answer) \
-  Comparison<T>(#written, [](const auto& a, const auto& b) { return written; }, [](auto a, auto b) { return answer; })
+  Comparison<T>(             \
+      #written, [](const auto& a, const auto& b) { return written; }, [](auto a, auto b) { return answer; })
 #define NAMED(name, answer) ROW(name(a, b), answer)
 #define OPERATOR(op) ROW(a op b, a op b)
 
@@ -121,8 +123,8 @@ std::array<std::vector<MaskOf<T>>, 4> outcomes(const Comparison<T>& row, const s
   const Function<void(T, T, M*)> scalar_branch([&](auto x, auto y, auto out) { branch(row.on_scalars(x, y), out, 0); },
                                                options);
   using Kernel = RangeKernel<const T*, const T*, M*>;
-  const Kernel vector_value(
-      [&](auto i, auto x, auto y, auto out) { out[i] = bit_cast<M>(row.on_vectors(x[i], y[i])); }, options);
+  const Kernel vector_value([&](auto i, auto x, auto y, auto out) { out[i] = bit_cast<M>(row.on_vectors(x[i], y[i])); },
+                            options);
   const Kernel vector_branch([&](auto i, auto x, auto y, auto out) { branch(row.on_vectors(x[i], y[i]), out, i); },
                              options);
 

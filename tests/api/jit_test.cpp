@@ -105,7 +105,7 @@ TEST(ExpressionExample, ComputesWhatCppDoes) {
   compile_expression("x - y - 2 * -x / (1.5 + abs(y)) > -3 ? min(x, y) : floor(sqrt(y))")(3, x, y, nullptr, results);
   for (int i = 0; i < 3; ++i)
     EXPECT_EQ(results[i], x[i] - y[i] - 2 * -x[i] / (1.5F + std::abs(y[i])) > -3 ? std::min(x[i], y[i])
-                                                                                : std::floor(std::sqrt(y[i])));
+                                                                                 : std::floor(std::sqrt(y[i])));
   EXPECT_THAT([] { compile_expression("x + * y"); }, ThrowsMessage<std::invalid_argument>(HasSubstr("column 5")));
   EXPECT_THROW(compile_expression(std::string(100'000, '(')), std::invalid_argument);
 }

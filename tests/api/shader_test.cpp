@@ -43,8 +43,9 @@ TEST(ShaderApi, ListsItsInterface) {
               ElementsAre(FieldsAre("source", "{ float[] x; }", Kind::StorageBuffer, 0, 0, 1, false, true, 0, 4),
                           FieldsAre("unused", "{ vec4 colour; }", Kind::UniformBuffer, 0, 5, 3, false, false, 16, 0),
                           FieldsAre("Target", "{ float[] y; }", Kind::StorageBuffer, 1, 2, 1, true, true, 0, 4)));
-  EXPECT_THAT(scaling().push_constants(), ElementsAre(FieldsAre("scale", "float", 0, 4), FieldsAre("first", "uint", 4, 4),
-                                                      FieldsAre("shift", "vec2", 8, 8)));
+  EXPECT_THAT(scaling().push_constants(),
+              ElementsAre(FieldsAre("scale", "float", 0, 4), FieldsAre("first", "uint", 4, 4),
+                          FieldsAre("shift", "vec2", 8, 8)));
   EXPECT_THAT(scaling().specialisation_constants(), testing::Contains(FieldsAre("bias", "int", 7, "-1")));
 }
 
