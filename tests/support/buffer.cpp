@@ -28,18 +28,27 @@ u64 Buffer::operator[](size_t index) const {
   return bits;
 }
 
+std::optional<size_t> first_difference(const Buffer& expected, const Buffer& actual, size_t start) {
+  const size_t size = byte_size(expected.type), count = expected.size();
+  const std::byte *wanted = expected.bytes.data(), *got = actual.bytes.data();
+  if (count == 0 || (start == 0 && std::memcmp(wanted, got, count * size) == 0)) return std::nullopt;
+  for (size_t i = start; i < count; ++i) {
+    if (std::memcmp(wanted + i * size, got + i * size, size) == 0) continue;
+    if (!is_nan(expected.type, expected[i]) || !is_nan(expected.type, actual[i])) return i;
+  }
+  return std::nullopt;
+}
+
 std::string difference(const Buffers& expected, const Buffers& actual) {
   constexpr u32 kListed = 8;
   std::string text;
   u32 count = 0;
   for (size_t binding = 0; binding < expected.size(); ++binding) {
     const Buffer &wanted = expected[binding], &got = actual.at(binding);
-    if (wanted.bytes.empty() || std::memcmp(wanted.bytes.data(), got.bytes.data(), wanted.bytes.size()) == 0) continue;
-    for (size_t i = 0; i < wanted.size(); ++i) {
-      if (wanted[i] == got[i] || (is_nan(wanted.type, wanted[i]) && is_nan(wanted.type, got[i]))) continue;
+    for (auto at = first_difference(wanted, got); at; at = first_difference(wanted, got, *at + 1)) {
       if (++count > kListed) continue;
-      text += fmt::format("  binding {}, element {} is {}, not {}\n", binding, i, show(wanted.type, got[i]),
-                          show(wanted.type, wanted[i]));
+      text += fmt::format("  binding {}, element {} is {}, not {}\n", binding, *at, show(wanted.type, got[*at]),
+                          show(wanted.type, wanted[*at]));
     }
   }
   if (count > kListed) text += fmt::format("  and {} more\n", count - kListed);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstring>
+#include <optional>
 #include <string>
 #include <type_traits>
 
@@ -37,6 +38,9 @@ struct Buffer {
 };
 
 using Buffers = std::vector<Buffer>;
+
+/// The first element, from `start` on, at which two buffers of one size differ.
+std::optional<size_t> first_difference(const Buffer& expected, const Buffer& actual, size_t start = 0);
 
 /// Lists the first few elements that differ. Empty when none does.
 std::string difference(const Buffers& expected, const Buffers& actual);

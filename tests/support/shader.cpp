@@ -62,6 +62,14 @@ void Shader::barrier() {
   b.emit(Op::Barrier, Type::Void, {}, ir::to_imm(fence));
 }
 
+Value Shader::shuffle_or_own(Value x, Value source) {
+  const Value low = b.emit(Op::Ballot, Type::I32, {b.boolean(true)}, 0);
+  const Value high = b.emit(Op::Ballot, Type::I32, {b.boolean(true)}, 1);
+  const Value word = b.alu(Op::Bcsel, {b.alu(Op::Ult, {source, b.word(32)}), low, high});
+  const Value bit = b.alu(Op::Iand, {b.alu(Op::Ushr, {word, b.alu(Op::Iand, {source, b.word(31)})}), b.word(1)});
+  return b.alu(Op::Bcsel, {b.alu(Op::Ine, {bit, b.word(0)}), b.emit(Op::Shuffle, b.type(x), {x, source}), x});
+}
+
 Value Shader::affine(Value x, u32 scale, u32 offset) {
   if (scale != 1) x = b.alu(Op::Imul, {x, b.word(scale)});
   return offset == 0 ? x : b.alu(Op::Iadd, {x, b.word(offset)});

@@ -31,6 +31,9 @@ class Shader {
   /// Orders shared memory and buffers.
   void barrier();
 
+  /// `x` in the lane `source`, which must be within the subgroup, or this lane's own where that one is inactive.
+  ir::Value shuffle_or_own(ir::Value x, ir::Value source);
+
   /// One of the ops that say who is running.
   ir::Value id(ir::Op op, u32 axis = 0) { return b.emit(op, ir::Type::I32, {}, axis); }
   /// `x * scale + offset`, on words.

@@ -1,0 +1,1 @@
+weft_tests(jit test_support)

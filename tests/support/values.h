@@ -1,0 +1,40 @@
+// Operands for tests: the values at which arithmetic tends to go wrong, and seeded random ones.
+#pragma once
+
+#include "ir/op.h"
+#include "support/buffer.h"
+
+namespace weft::test {
+
+inline constexpr ir::Type kIntegerTypes[] = {ir::Type::I32, ir::Type::I8, ir::Type::I16, ir::Type::I64};
+inline constexpr ir::Type kNumberTypes[] = {ir::Type::I32, ir::Type::F32, ir::Type::I8, ir::Type::I16,
+                                            ir::Type::I64, ir::Type::F16, ir::Type::F64};
+
+/// SplitMix64: unlike the standard distributions, the same everywhere.
+class Random {
+ public:
+  explicit Random(u64 seed) : state_(seed) {}
+  u64 bits();
+
+ private:
+  u64 state_;
+};
+
+inline constexpr u32 kEdgeCount = 41;  ///< A prime, so that every step walks through all of them.
+std::vector<u64> edge_values(ir::Type type);
+
+/// Floats are finite and mostly of middling size.
+Buffer random_buffer(ir::Type type, size_t count, u64 seed = 1);
+
+/// An ALU op at one choice of types.
+struct TypedOp {
+  ir::Op op;
+  ir::Type result;
+  std::vector<ir::Type> operands;
+};
+
+/// Every choice at which a shader may use `op`.
+std::vector<TypedOp> typings_of(ir::Op op);
+std::vector<ir::Op> alu_ops();
+
+}  // namespace weft::test
