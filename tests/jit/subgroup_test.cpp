@@ -69,12 +69,6 @@ void expect_at_each_type(Build build) {
   }
 }
 
-std::vector<Op> reductions_on(Type type) {
-  if (type == Type::Bool) return {Op::Iand, Op::Ior, Op::Ixor};
-  if (is_float(type)) return {Op::Fadd, Op::Fmul, Op::Fmin, Op::Fmax};
-  return {Op::Iadd, Op::Imul, Op::Imin, Op::Imax, Op::Umin, Op::Umax, Op::Iand, Op::Ior, Op::Ixor};
-}
-
 void expect_reductions(Op op) {
   expect_at_each_type([&](SubgroupShader& s, Type type, u32) {
     for (const Op by : reductions_on(type))

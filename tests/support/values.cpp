@@ -102,6 +102,12 @@ std::vector<TypedOp> typings_of(Op op) {
   return typings;
 }
 
+std::vector<Op> reductions_on(Type type) {
+  if (type == Type::Bool) return {Op::Iand, Op::Ior, Op::Ixor};
+  if (is_float(type)) return {Op::Fadd, Op::Fmul, Op::Fmin, Op::Fmax};
+  return {Op::Iadd, Op::Imul, Op::Imin, Op::Imax, Op::Umin, Op::Umax, Op::Iand, Op::Ior, Op::Ixor};
+}
+
 std::vector<Op> alu_ops() {
   std::vector<Op> ops;
   for (u32 i = 0; i < ir::kOpCount; ++i)

@@ -15,6 +15,12 @@ class Random {
  public:
   explicit Random(u64 seed) : state_(seed) {}
   u64 bits();
+  u32 below(u32 limit) { return bits() % limit; }
+  bool one_in(u32 count) { return below(count) == 0; }
+  template <class Items>
+  const auto& pick(const Items& items) {
+    return items[below(std::size(items))];
+  }
 
  private:
   u64 state_;
@@ -36,5 +42,7 @@ struct TypedOp {
 /// Every choice at which a shader may use `op`.
 std::vector<TypedOp> typings_of(ir::Op op);
 std::vector<ir::Op> alu_ops();
+/// The ops by which a subgroup can reduce `type`.
+std::vector<ir::Op> reductions_on(ir::Type type);
 
 }  // namespace weft::test

@@ -1,0 +1,1 @@
+weft_tests(random test_support)

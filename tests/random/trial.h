@@ -1,0 +1,24 @@
+// Tries a program on each route against the unoptimised interpreter.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "recipe.h"
+
+namespace weft::test {
+
+struct Failure {
+  std::string route;
+  std::string kind;  ///< A difference, an error or a signal.
+  std::string detail;
+};
+
+/// Runs in a child process, so that a crash or a hang is a failure like any other. Takes every route, or just one.
+std::optional<Failure> try_program(const ir::Module& module, const Setting& setting, std::string_view only_route = {});
+
+/// A program as a file for regressions/: its setting in a comment, then its text.
+std::string write_case(const ir::Module& module, const Setting& setting);
+Setting setting_of_case(const std::string& text);
+
+}  // namespace weft::test
