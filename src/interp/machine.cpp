@@ -112,6 +112,7 @@ void Machine::run_alu(const Action& action) {
     std::array<const u64*, 4> in{};
     for (size_t i = 0; i < in.size(); ++i) in[i] = row(i < action.args.size() ? action.args[i] : Plan::kZero) + begin;
     u64* out = results_of(action) + begin;
+    if (action.evaluate_row != nullptr) return action.evaluate_row(out, in, end - begin);
     for (u32 i = 0; i < end - begin; ++i)
       out[i] = evaluate(action.op, action.source, action.type, {in[0][i], in[1][i], in[2][i], in[3][i]});
   });

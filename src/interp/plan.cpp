@@ -167,6 +167,7 @@ class FunctionPlanner {
     }
     Action action = action_for(inst);
     if (inst.type != ir::Type::Void) action.result = rows_[value] = take_row();
+    if (has(inst.op, ir::kAlu)) action.evaluate_row = row_evaluator(inst.op, action.source, inst.type);
     if (inst.op == Op::Temporary) action.object = plan_.objects.add(ir::VariableId(inst.imm));
     actions_.push_back(std::move(action));
   }

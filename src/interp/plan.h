@@ -21,6 +21,7 @@ struct Action {
   const ir::Function* function = nullptr;
   const ir::Inst* inst = nullptr;  ///< What it stands for, or is part of.
 
+  ir::RowEvaluator evaluate_row = nullptr;
   Body body, else_body;
   Meeting meeting;           ///< A construct's end, or where a terminator goes. A loop's trips end at the next one.
   ObjectId object;           ///< Of a temporary.

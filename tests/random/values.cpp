@@ -212,13 +212,13 @@ void Generator::add_local() {
 
 void Generator::add_subgroup_op() {
   const Type type = random_type();
-  const Value x = pick(type).value;
+  const Value x = pick(type).value, vote = condition(false).value;
   const u32 size = recipe_.setting.subgroup_size;
   const auto on = [&](Op op, Type result, Value arg, u64 imm = 0) { define({b.emit(op, result, {arg}, imm)}); };
   switch (random_.below(9)) {
-    case 0: return on(Op::Ballot, Type::I32, condition(false).value, random_.one_in(4));
+    case 0: return on(Op::Ballot, Type::I32, vote, random_.one_in(4));
     case 1: return on(Op::ReadFirst, type, x);
-    case 2: return on(random_.one_in(2) ? Op::VoteAny : Op::VoteAll, Type::Bool, condition(false).value);
+    case 2: return on(random_.one_in(2) ? Op::VoteAny : Op::VoteAll, Type::Bool, vote);
     case 3:
       return random_.one_in(2) ? on(Op::VoteEqual, Type::Bool, without_nan(x))
                                : define({b.emit(Op::Elect, Type::Bool)});
