@@ -134,7 +134,7 @@ void Machine::run_element(const Action& action) {
 
 void Machine::run_access(const Action& action) {
   const u64* refs = row(action.args[0]);
-  with_word_of(byte_size(action.op == Op::Store ? action.source : action.type), [&]<class Word>(Word) {
+  with_word_of(action.bytes(), [&]<class Word>(Word) {
     const auto at = [=, this](u32 lane) { return memory_.locate({refs[lane]}, lane, sizeof(Word)); };
     if (action.op == Op::Load && action.type == Type::Bool)
       return each_lane(action, [=](u32 lane) { return load_word<Word>(at(lane)) != 0; });
@@ -154,18 +154,15 @@ void Machine::run_access_at(const Action& action) {
   const auto at = [=](u32 lane) {
     return is_on[lane] != 0 ? Memory::locate(bases[lane] + static_cast<i32>(offsets[lane])) : nullptr;
   };
-  with_word_of(std::min<u32>(access.bytes, byte_size(action.op == Op::StoreAt ? action.source : action.type)),
-               [&]<class Word>(Word) {
-                 if (action.op == Op::LoadAt)
-                   return each_lane(action, [=](u32 lane) { return load_word<Word>(at(lane)); });
-                 const u64* values = row(action.args[3]);
-                 if (action.op == Op::StoreAt)
-                   return active_.for_each([=](u32 lane) { store_word<Word>(at(lane), values[lane]); });
-                 const u64* comparands = row(action.args[4]);
-                 each_lane(action, [&](u32 lane) {
-                   return update_word<Word>(at(lane), access.atomic, action.type, values[lane], comparands[lane]);
-                 });
-               });
+  with_word_of(std::min<u32>(access.bytes, action.bytes()), [&]<class Word>(Word) {
+    if (action.op == Op::LoadAt) return each_lane(action, [=](u32 lane) { return load_word<Word>(at(lane)); });
+    const u64* values = row(action.args[3]);
+    if (action.op == Op::StoreAt) return active_.for_each([=](u32 lane) { store_word<Word>(at(lane), values[lane]); });
+    const u64* comparands = row(action.args[4]);
+    each_lane(action, [&](u32 lane) {
+      return update_word<Word>(at(lane), access.atomic, action.type, values[lane], comparands[lane]);
+    });
+  });
 }
 
 void Machine::run_fence(const Action& action) {

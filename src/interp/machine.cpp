@@ -97,7 +97,6 @@ void Machine::run_construct(const Action& action) {
     run(action.body);
   }
   active_ = meetings_[action.meeting];
-  if (action.op == Op::Call && watcher_ != nullptr) watcher_->after_call(action);
 }
 
 void Machine::run_copy(const Action& action) {

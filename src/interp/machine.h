@@ -9,12 +9,11 @@
 
 namespace weft::interp {
 
-/// Told of each action while the machine stands just before it, and of a call's end.
+/// Told of each action while the machine stands just before it.
 class Watcher {
  public:
   virtual ~Watcher() = default;
   virtual void before(const Action& action) = 0;
-  virtual void after_call(const Action& call) = 0;
 };
 
 class Machine {
@@ -29,6 +28,8 @@ class Machine {
   const ActiveLanes& active() const { return active_; }
   /// Those that have returned from the entry point.
   const Lanes& finished() const { return meetings_[plan_.start.meeting]; }
+  bool is_everyone_active() const { return active_.set() == everyone_; }
+  std::array<u32, 3> group() const { return group_; }
   Memory& memory() { return memory_; }
   u32 local_id(u32 lane, u32 axis) const;
 

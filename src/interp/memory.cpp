@@ -135,6 +135,14 @@ void Memory::start_temporary(ObjectId id, u32 lane) {
     std::fill_n(object.data + size_t{lane} * object.lane_stride, object.size, std::byte{});
 }
 
+std::byte* Memory::locate_confined(u64 address, u32 bytes) const {
+  const auto holds = [&](std::span<std::byte> range) {
+    return range.size() >= bytes && address - reinterpret_cast<u64>(range.data()) <= range.size() - bytes;
+  };
+  return addressable_.empty() || std::any_of(addressable_.begin(), addressable_.end(), holds) ? locate(address)
+                                                                                              : nullptr;
+}
+
 Ref Memory::resource(Ref array, u32 index) {
   const IdRange<ObjectId> elements = array.is_in_object() ? objects_[array.object()].elements : IdRange<ObjectId>();
   return index < elements.size() ? Ref::to(elements[index]) : stray(array, index, elements.size());

@@ -46,12 +46,17 @@ class Memory {
   explicit Memory(const Plan& plan);
 
   void bind(const abi::Launch& launch);
+  /// Puts any device address that is in none of `ranges` out of bounds. They must outlast the launch.
+  void confine_addresses(std::span<const std::span<std::byte>> ranges) { addressable_ = ranges; }
   void start_workgroup();
   void start_temporary(ObjectId id, u32 lane);
 
   const Object& operator[](ObjectId id) const { return objects_[id]; }
-  /// Shared memory comes first, then private.
-  std::span<std::byte> scratch() { return scratch_; }
+  /// Scratch memory has the shared objects first, then the private. Any other address gives an offset past its end.
+  size_t scratch_offset(const std::byte* at) const {
+    return reinterpret_cast<uintptr_t>(at) - reinterpret_cast<uintptr_t>(scratch_.data());
+  }
+  size_t scratch_bytes() const { return scratch_.size(); }
   u32 shared_bytes() const { return shared_bytes_; }
 
   Ref member(Ref ref, u64 offset) {
@@ -80,7 +85,7 @@ class Memory {
 
   /// Null where any of the bytes is out of bounds.
   std::byte* locate(Ref ref, u32 lane, u32 bytes) const {
-    if (!ref.is_in_object()) return ref.is_address() ? locate(ref.address()) : nullptr;
+    if (!ref.is_in_object()) return ref.is_address() ? locate_confined(ref.address(), bytes) : nullptr;
     const Object& object = objects_[ref.object()];
     if (u64{ref.offset()} + bytes > object.size) return nullptr;
     return object.data + size_t{lane} * object.lane_stride + ref.offset();
@@ -89,12 +94,14 @@ class Memory {
   static std::byte* locate(u64 address) { return address < 65536 ? nullptr : reinterpret_cast<std::byte*>(address); }
 
  private:
+  std::byte* locate_confined(u64 address, u32 bytes) const;
   void fill_table(const Object& object);
 
   const Plan& plan_;
   Table<ObjectId, Object> objects_;  // the plan's, then each descriptor of an array
   std::vector<std::byte> scratch_;
   u32 shared_bytes_ = 0;
+  std::span<const std::span<std::byte>> addressable_;
   std::vector<Stray> strays_;  // each pair of variable and length that has been met; a ref holds the index
   std::unordered_map<u64, u32> stray_ids_;
 };

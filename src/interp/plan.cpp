@@ -216,7 +216,6 @@ class FunctionPlanner {
     for (u32 i = 0; i < action.args.size(); ++i) copy(inst, callee.params[i], action.args[i]);
     action.body = callee.body;
     action.meeting = callee.returned;
-    action.results = callee.results;
     actions_.push_back(std::move(action));
     for (u32 i = 0; i < inst.results.size(); ++i) copy(inst, rows_[inst.results[i]], callee.results[i]);
   }

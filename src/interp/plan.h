@@ -23,9 +23,11 @@ struct Action {
 
   ir::RowEvaluator evaluate_row = nullptr;
   Body body, else_body;
-  Meeting meeting;           ///< A construct's end, or where a terminator goes. A loop's trips end at the next one.
-  ObjectId object;           ///< Of a temporary.
-  std::vector<Row> results;  ///< Where a call leaves them.
+  Meeting meeting;  ///< A construct's end, or where a terminator goes. A loop's trips end at the next one.
+  ObjectId object;  ///< Of a temporary.
+
+  /// How many a load, store or atomic takes.
+  u32 bytes() const { return byte_size(type == ir::Type::Void ? source : type); }
 };
 
 struct Plan {

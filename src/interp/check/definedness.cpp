@@ -1,0 +1,169 @@
+#include "check/definedness.h"
+
+#include <algorithm>
+
+#include "check/doubt.h"
+
+namespace weft::check {
+
+using interp::Action;
+using interp::Row;
+using ir::Op;
+
+Definedness::Definedness(Findings& findings)
+    : findings_(findings),
+      machine_(findings.machine),
+      invocations_(findings.plan.invocations),
+      rows_(size_t{findings.plan.first_bits.size()} * invocations_),
+      may_doubt_(findings.plan.first_bits.size()),
+      memory_bits_(machine_.memory().scratch_bytes() + sizeof(u64)),
+      memory_origins_(memory_bits_.size() / 4) {
+  std::fill_n(doubts(interp::Plan::kUndefined), invocations_, Doubt{~u64{0}});
+  may_doubt_[interp::Plan::kUndefined] = 1;
+}
+
+void Definedness::before(const Action& action) {
+  if (has(action.op, ir::kAlu)) return follow_alu(action);
+  switch (action.op) {
+    case Op::Set: return follow_copy(action);
+    case Op::If: return require(action, 0, "a branch");
+    case Op::Temporary: return follow_temporary(action);
+    case Op::Load:
+    case Op::Store:
+    case Op::Atomic: return follow_access(action);
+    case Op::Ballot:
+    case Op::ReadFirst:
+    case Op::Shuffle:
+    case Op::Reduce:
+    case Op::InclusiveScan:
+    case Op::ExclusiveScan: return follow_subgroup_op(action);
+    default: return follow_other(action);
+  }
+}
+
+bool Definedness::has_doubt(Row row) {
+  if (may_doubt_[row] == 0) return false;
+  const Doubt* all = doubts(row);
+  u64 any = 0;
+  machine_.active().for_each([&](u32 lane) { any |= all[lane].bits; });
+  return any != 0;
+}
+
+bool Definedness::has_doubtful_operand(const Action& action) {
+  return std::any_of(action.args.begin(), action.args.end(), [&](Row row) { return has_doubt(row); });
+}
+
+Definedness::Origin Definedness::origin_at(Cause cause, u32 lane, u32 detail) {
+  const auto [number, is_new] = cause_numbers_.try_emplace(cause, causes_.size());
+  if (is_new) causes_.push_back(cause);
+  return {number->second, lane, detail};
+}
+
+void Definedness::follow_copy(const Action& action) {
+  const Row from = action.args[0], to = action.result;
+  const Op op = action.inst->op;
+  // Otherwise the inactive lanes of the row hold values that are still to be used.
+  const bool is_new =
+      op == Op::Local || op == Op::Get || op == Op::Loop || op == Op::Call || machine_.is_everyone_active();
+  if (!has_doubt(from)) {
+    if (is_new) may_doubt_[to] = 0;
+    if (may_doubt_[to] != 0) machine_.active().for_each([&](u32 lane) { doubts(to)[lane] = {}; });
+    return;
+  }
+  if (!is_new && may_doubt_[to] == 0) std::fill_n(doubts(to), invocations_, Doubt());
+  set_result(action, [&](u32 lane) {
+    Doubt doubt = doubts(from)[lane];
+    if (op == Op::Get && doubt.origin.cause == 0) doubt.origin = origin_at({action.inst}, lane, 0);
+    return doubt;
+  });
+}
+
+// A conversion that is out of range is undefined too, but every GPU clamps it and shaders count on that.
+bool Definedness::may_be_undefined(const Action& action) const {
+  if (!has(action.op, ir::kUndefinedOnGpus) || action.op == Op::F2i || action.op == Op::F2u) return false;
+  if (findings_.marked.mark_of(*action.inst).was != Mark::Was::Itself) return false;
+  // Given the dividend that is hardest to divide, the constants alone may settle it.
+  ir::Operands operands{sign_bit(action.source)};
+  for (size_t i = action.op == Op::BitfieldInsert ? 2 : 1; i < action.args.size(); ++i) {
+    const std::optional<u64> constant = action.function->constant(action.inst->args[i]);
+    if (!constant) return true;
+    operands[i] = *constant;
+  }
+  return !is_defined_on_gpus(action.op, action.source, action.type, operands);
+}
+
+void Definedness::follow_alu(const Action& action) {
+  may_doubt_[action.result] = 0;
+  const bool is_risky = may_be_undefined(action);
+  if (!is_risky && !has_doubtful_operand(action)) return;
+  set_result(action, [&](u32 lane) {
+    ir::Operands values{}, bits{};
+    Origin origin;
+    for (size_t i = action.args.size(); i-- > 0;) {
+      const Doubt operand = doubt(action.args[i], lane);
+      values[i] = machine_.row(action.args[i])[lane];
+      bits[i] = operand.bits;
+      if (operand.bits != 0) origin = operand.origin;
+    }
+    if (action.op == Op::Bcsel && bits[0] == 0) return doubt(action.args[values[0] != 0 ? 1 : 2], lane);
+    if (is_risky && !is_defined_on_gpus(action.op, action.source, action.type, values)) {
+      const size_t last = action.args.size() - 1;
+      const u64 detail = last == 1 ? values[1] : values[last - 1] + values[last];
+      return Doubt{all_ones(action.type), bits == ir::Operands() ? origin_at({action.inst}, lane, detail) : origin};
+    }
+    return Doubt{doubt_after(action.op, action.source, action.type, values, bits), origin};
+  });
+}
+
+Definedness::Doubt Definedness::doubt_in_subgroup(const Action& action, u32 lane) {
+  const u32 size = findings_.plan.module.subgroup_size, first = lane & -size;
+  const interp::Lanes& active = machine_.active().set();
+  const Row values = action.args[0];
+  if (action.op == Op::ReadFirst) return doubt(values, first + std::countr_zero(active.subgroup(first, size)));
+  if (action.op == Op::Shuffle) {
+    const u64 source = machine_.row(action.args[1])[lane];
+    if (const Doubt which = doubt(action.args[1], lane); which.bits != 0) return {all_ones(action.type), which.origin};
+    if (source < size && active.contains(first + source)) return doubt(values, first + source);
+    return {all_ones(action.type), origin_at({action.inst}, lane, source)};
+  }
+
+  u32 begin = first + 32 * action.inst->imm, end = std::min(begin + 32, first + size);
+  if (action.op != Op::Ballot) {
+    const u32 given = action.inst->as<ir::Reduction>().cluster, cluster = given == 0 ? size : std::min(given, size);
+    begin = lane & -cluster;
+    end = action.op == Op::Reduce ? begin + cluster : lane + (action.op == Op::InclusiveScan);
+  }
+  Doubt result;
+  for (u32 other = begin; other < end; ++other) {
+    if (!active.contains(other) || doubt(values, other).bits == 0) continue;
+    result = {action.op == Op::Ballot ? result.bits | u64{1} << (other - begin) : all_ones(action.type),
+              doubt(values, other).origin};
+  }
+  return result;
+}
+
+void Definedness::follow_subgroup_op(const Action& action) {
+  may_doubt_[action.result] = 0;
+  if (action.op == Op::Shuffle || has_doubt(action.args[0]))
+    set_result(action, [&](u32 lane) { return doubt_in_subgroup(action, lane); });
+}
+
+// Steps of paths, ids and the accesses of expanded image ops.
+void Definedness::follow_other(const Action& action) {
+  const bool is_at = action.op == Op::LoadAt || action.op == Op::StoreAt || action.op == Op::AtomicAt;
+  if (is_at && findings_.marked.mark_of(*action.inst).was == Mark::Was::TexelAccess) {
+    require(action, 1, "an address");
+    if (action.op == Op::StoreAt || action.inst->as<ir::Access>().atomic != ir::AtomicKind::Load)
+      require(action, 3, "a store");
+  }
+  if (!action.result) return;
+  may_doubt_[action.result] = 0;
+  if (action.op == Op::AtomicAt || !has_doubtful_operand(action)) return;
+  set_result(action, [&](u32 lane) {
+    for (const Row arg : action.args)
+      if (const Doubt operand = doubt(arg, lane); operand.bits != 0) return Doubt{~u64{0}, operand.origin};
+    return Doubt();
+  });
+}
+
+}  // namespace weft::check
