@@ -1,5 +1,4 @@
 // Conversions between floats and integers that are unsigned or 64 bits wide, from those of signed words.
-#include "builtins/float_format.h"
 #include "builtins/integer.h"
 
 namespace weft::builtins::integer {
@@ -31,15 +30,6 @@ Float unsigned_long_to_float(const ULong& x) {
   return convert<float>(kept) * bit_cast<float>((shift + 127) << 23);
 }
 
-/// |x| rounded towards zero. NaN gives 0, and what is too large all ones.
-ULong long_magnitude(const Real& x) {
-  const FloatFormat format(lang::width());
-  const Bits bits = bit_cast<lang::AnyUnsigned>(x);
-  const Int exponent = convert<i32>((bits & format.exponent_mask()) >> format.fraction_bits) - format.bias;
-  const ULong significand = convert<u64>(bits) << (63 - format.fraction_bits) | u64{1} << 63;
-  return select(abs(x) >= 1, select(exponent > 63, -1, significand >> (~exponent & 63)), 0);
-}
-
 }  // namespace
 
 ir::Value word_to_float(const ir::Inst& u2f) {
@@ -68,17 +58,6 @@ ir::Value float_to_word(const ir::Inst& f2u) {
   const Bool is_large = x >= 0x1p31;
   const Int low = convert<i32>(select(is_large, x - 0x1p31, max(x, 0)));
   return lang::unwrap(select(is_large, low | 0x80000000, low));
-}
-
-ir::Value float_to_long(const ir::Inst& f2i_or_f2u) {
-  const ir::Value source = widened_if_half(f2i_or_f2u.args[0]);
-  const lang::Scope scope(lang::builder(), ir::bit_width(lang::builder().type(source)));
-  const auto x = lang::wrap<Real>(source);
-  const ULong size = long_magnitude(x);
-  if (f2i_or_f2u.op == ir::Op::F2u) return lang::unwrap(select(x < 0, 0, size));
-  constexpr u64 kLeast = u64{1} << 63;
-  const Bool overflows = convert<i64>(size) < 0;
-  return lang::unwrap(select(x < 0, select(overflows, kLeast, -size), select(overflows, kLeast - 1, size)));
 }
 
 }  // namespace weft::builtins::integer

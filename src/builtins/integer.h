@@ -28,6 +28,5 @@ Bits insert(const Bits& base, const Bits& bits, const UInt& offset, const UInt& 
 ir::Value word_to_float(const ir::Inst& u2f);
 ir::Value long_to_float(const ir::Inst& i2f_or_u2f);
 ir::Value float_to_word(const ir::Inst& f2u);
-ir::Value float_to_long(const ir::Inst& f2i_or_f2u);
 
 }  // namespace weft::builtins::integer

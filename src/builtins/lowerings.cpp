@@ -4,6 +4,7 @@
 #include "builtins/float_format.h"
 #include "builtins/formula.h"
 #include "builtins/integer.h"
+#include "builtins/soft.h"
 
 namespace weft::builtins {
 namespace {
@@ -62,13 +63,6 @@ Real round_by_truncating(const Real& x) {
 
 ir::Value by_expanding(const ir::Inst& inst) { return expand_alu_op(lang::builder(), inst); }
 
-struct Lowering {
-  ir::Op op;
-  Formula compute;
-  ir::Type only_from = ir::Type::Void;
-  ir::Type only_to = ir::Type::Void;
-};
-
 constexpr Lowering kLowerings[] = {
     {ir::Op::Ineg, formula<negate_by_subtracting>},
     {ir::Op::Iabs, formula<abs_by_selecting>},
@@ -103,21 +97,20 @@ constexpr Lowering kLowerings[] = {
     {ir::Op::Fmax, formula<max_by_selecting<Real>>},
     {ir::Op::Fsat, formula<saturate_by_clamping>},
     {ir::Op::Fsign, formula<sign_by_selecting>},
-    {.op = ir::Op::U2f, .compute = integer::word_to_float, .only_from = ir::Type::I32},
-    {.op = ir::Op::U2f, .compute = integer::long_to_float, .only_from = ir::Type::I64},
-    {.op = ir::Op::I2f, .compute = integer::long_to_float, .only_from = ir::Type::I64},
-    {.op = ir::Op::F2u, .compute = integer::float_to_word, .only_to = ir::Type::I32},
-    {.op = ir::Op::F2u, .compute = integer::float_to_long, .only_to = ir::Type::I64},
-    {.op = ir::Op::F2i, .compute = integer::float_to_long, .only_to = ir::Type::I64},
+    {.op = ir::Op::U2f, .compute = integer::word_to_float, .source = ir::Type::I32},
+    {.op = ir::Op::U2f, .compute = integer::long_to_float, .source = ir::Type::I64},
+    {.op = ir::Op::I2f, .compute = integer::long_to_float, .source = ir::Type::I64},
+    {.op = ir::Op::F2u, .compute = integer::float_to_word, .result = ir::Type::I32},
+    {.op = ir::Op::F2u, .compute = soft::float_to_integer, .result = ir::Type::I64},
+    {.op = ir::Op::F2i, .compute = soft::float_to_integer, .result = ir::Type::I64},
     {ir::Op::Frsq, by_expanding},
     {ir::Op::Fmod, by_expanding},
     {ir::Op::Frem, by_expanding},
 };
 
 const Lowering* find_lowering(ir::Op op, ir::Type source, ir::Type result) {
-  const auto allows = [](ir::Type only, ir::Type type) { return only == ir::Type::Void || only == type; };
   for (const Lowering& lowering : kLowerings)
-    if (lowering.op == op && allows(lowering.only_from, source) && allows(lowering.only_to, result)) return &lowering;
+    if (lowering.covers(op, source, result)) return &lowering;
   return nullptr;
 }
 

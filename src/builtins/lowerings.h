@@ -11,4 +11,9 @@ ir::Value lower_alu_op(ir::Builder& builder, const ir::Inst& inst);
 
 bool has_lowering(ir::Op op, ir::Type source, ir::Type result);
 
+/// The same for an op on doubles or 64-bit integers, with no op on either but packing and unpacking words.
+ir::Value lower_to_words(ir::Builder& builder, const ir::Inst& inst);
+/// Whether that takes enough instructions to be worth a call.
+bool is_large_in_words(ir::Op op, ir::Type source, ir::Type result);
+
 }  // namespace weft::builtins

@@ -46,12 +46,10 @@ bool has_expanded_op(const ir::Function& function) {
 
 void expand(ir::Module& module) {
   for (ir::Function& function : module.functions) {
+    function.lowered = {};  // that was for another target
     if (!has_expanded_op(function)) continue;
     ir::Builder builder = ir::Rewriter::builder_like(function);
-    // A formula may use what was lowered for another target.
-    const ir::OpSet lowered = std::exchange(builder.function().lowered, {});
     function = Expander(function, builder, module.subgroup_size).run();
-    if (!lowered.empty()) lower_ops(function, lowered);
   }
 }
 

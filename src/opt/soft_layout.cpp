@@ -1,0 +1,104 @@
+#include "opt/soft_layout.h"
+
+#include <algorithm>
+
+#include "ir/fail.h"
+
+namespace weft::opt {
+
+SoftLayout::SoftLayout(ir::Module& module, SoftTypes soft) : module_(module), old_(std::exchange(module.types, {})) {
+  const ir::DataTypeId word = module.types.add({.scalar = ir::Type::I32});
+  pair = add_sequence(ir::DataType::Kind::Vector, word, 2, 4);
+  quad = add_sequence(ir::DataType::Kind::Vector, word, 4, 4);
+
+  for (const ir::DataTypeId id : old_.ids()) {
+    const ir::DataType& type = old_[id];
+    if (type.kind == ir::DataType::Kind::Address && soft.int64)
+      fail_unsupported("--soft-int64 cannot keep a buffer device address");
+    bool holds_soft = type.kind == ir::DataType::Kind::Scalar && soft.has(type.scalar);
+    if (type.element && type.kind != ir::DataType::Kind::Address) holds_soft |= holds_soft_[type.element] != 0;
+    for (const ir::Member& member : type.members) holds_soft |= holds_soft_[member.type] != 0;
+    holds_soft_.add(holds_soft);
+    is_tight_.add(is_tightly_packed(id));
+    replacements_[kQuads].add({});
+    replacements_[kPairs].add(make(id, kPairs));
+  }
+  // An address may point to a later type.
+  for (const ir::DataTypeId id : old_.ids())
+    if (old_[id].kind == ir::DataType::Kind::Address)
+      module.types[replace(id, kPairs)].element = replace(old_[id].element, kPairs);
+}
+
+bool SoftLayout::is_row_major(ir::DataTypeId type) const {
+  return is_soft(type, ir::DataType::Kind::Matrix) && old_[type].has_layout &&
+         old_[type].stride < old_[old_[type].element].stride;
+}
+
+/// Whether it has three-vectors 24 bytes apart. Only scalar layout allows that, and it allows pairs too.
+bool SoftLayout::is_tightly_packed(ir::DataTypeId id) const {
+  const ir::DataType& type = old_[id];
+  if (!holds_soft_[id]) return false;
+  if (is_row_major(id)) return length(id) == 3 && old_[type.element].stride < 32;
+  if (type.element)
+    return is_three_vector(type.element) ? type.has_layout && type.stride < 32 : is_tight_[type.element];
+  return std::any_of(type.members.begin(), type.members.end(),
+                     [&](const ir::Member& member) { return is_tight_[member.type]; });
+}
+
+SoftLayout::Form SoftLayout::form_of(const ir::Variable& variable) const {
+  if (variable.storage == ir::Storage::Input || variable.storage == ir::Storage::Output) return kQuads;
+  return variable.storage == ir::Storage::Uniform && !is_tight_[variable.type] ? kQuads : kPairs;
+}
+
+ir::DataTypeId SoftLayout::replace(ir::DataTypeId type, Form form) {
+  if (!holds_soft_[type]) form = kPairs;
+  if (!replacements_[form][type]) replacements_[form][type] = make(type, form);
+  return replacements_[form][type];
+}
+
+std::optional<u32> SoftLayout::tail_of(ir::DataTypeId structure, u32 member, Form form) const {
+  const std::vector<ir::Member>& members = old_[structure].members;
+  if (form != kQuads || !old_[structure].has_layout || !is_three_vector(members[member].type)) return std::nullopt;
+  return members.size() + std::count_if(members.begin(), members.begin() + member,
+                                        [&](const ir::Member& earlier) { return is_three_vector(earlier.type); });
+}
+
+/// A stride of 0 leaves it with no layout.
+ir::DataTypeId SoftLayout::add_sequence(ir::DataType::Kind kind, ir::DataTypeId element, u64 length, u32 stride) {
+  return module_.types.add({.kind = kind,
+                            .has_layout = stride != 0,
+                            .element = element,
+                            .length = module_.literal(length),
+                            .stride = stride});
+}
+
+ir::DataTypeId SoftLayout::vector(u64 length, Form form, bool has_layout) {
+  if (form == kPairs) return add_sequence(ir::DataType::Kind::Array, pair, length, has_layout ? 8 : 0);
+  return length == 2 ? quad : add_sequence(ir::DataType::Kind::Array, quad, 2, has_layout ? 16 : 0);
+}
+
+ir::DataTypeId SoftLayout::make(ir::DataTypeId id, Form form) {
+  ir::DataType type = old_[id];
+  if (is_soft(id, ir::DataType::Kind::Scalar)) return pair;
+  if (is_soft(id, ir::DataType::Kind::Vector)) return vector(length(id), form, type.has_layout);
+  if (is_row_major(id))
+    return add_sequence(ir::DataType::Kind::Array, vector(length(id), form, true), length(type.element),
+                        old_[type.element].stride);
+  if (type.kind == ir::DataType::Kind::Struct) return module_.types.add(with_members_replaced(id, form));
+  if (is_soft(id, ir::DataType::Kind::Matrix)) type.kind = ir::DataType::Kind::Array;
+  if (type.element && type.kind != ir::DataType::Kind::Address) type.element = replace(type.element, form);
+  return module_.types.add(std::move(type));
+}
+
+ir::DataType SoftLayout::with_members_replaced(ir::DataTypeId structure, Form form) {
+  ir::DataType type = old_[structure];
+  for (u32 i = 0; i < old_[structure].members.size(); ++i) {
+    ir::Member member = type.members[i];
+    const bool has_tail = tail_of(structure, i, form).has_value();
+    type.members[i].type = has_tail ? quad : replace(member.type, form);
+    if (has_tail) type.members.push_back({member.name + "_z", pair, member.offset + 16, std::move(member.decorations)});
+  }
+  return type;
+}
+
+}  // namespace weft::opt
