@@ -78,10 +78,10 @@ struct CommandBuffer : Dispatchable {
   std::span<T> keep(const T* items, size_t count) {
     return {std::uninitialized_copy_n(items, count, room<T>(count)) - count, count};
   }
-  /// `count` copies of one value, that last as long.
+  /// `count` new values that last as long.
   template <class T>
-  std::span<T> keep_many(size_t count, const T& value = T()) {
-    return {std::uninitialized_fill_n(room<T>(count), count, value) - count, count};
+  std::span<T> keep_new(size_t count) {
+    return {std::uninitialized_value_construct_n(room<T>(count), count) - count, count};
   }
 
   std::vector<const Command*> commands;

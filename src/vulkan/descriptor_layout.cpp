@@ -1,6 +1,5 @@
 #include "vulkan/descriptor_layout.h"
 
-#include "ir/image.h"
 #include "vulkan/device.h"
 #include "vulkan/entry_points.h"
 #include "vulkan/image_view.h"
@@ -49,8 +48,6 @@ struct Totals {
 };
 
 }  // namespace
-
-abi::Descriptor null_descriptor() { return {.image = &abi::kNullImage, .sampler = &abi::kDefaultSampler}; }
 
 SetLayout::SetLayout(const VkDescriptorSetLayoutCreateInfo& info) {
   for (u32 i = 0; i < info.bindingCount; ++i) bindings.push_back(describe_binding(info, i));

@@ -11,9 +11,6 @@
 
 namespace weft::vulkan {
 
-/// Reads as zeros, in a kernel that is robust.
-abi::Descriptor null_descriptor();
-
 struct BindingLayout {
   u32 number = 0;
   VkDescriptorType type{};

@@ -17,7 +17,7 @@ DescriptorSet::DescriptorSet(std::shared_ptr<const SetLayout> its_layout, u32 va
     : layout(std::move(its_layout)), inline_data(layout->inline_bytes) {
   const BindingLayout* last = layout->bindings.empty() ? nullptr : &layout->bindings.back();
   const bool is_cut_short = last && last->has_variable_count && !last->is_inline();
-  descriptors.resize(is_cut_short ? last->first + variable_count : layout->descriptor_count, null_descriptor());
+  descriptors.resize(is_cut_short ? last->first + variable_count : layout->descriptor_count);
   layout->put_immutable_samplers(descriptors);
   for (const BindingLayout& binding : layout->bindings) {
     if (binding.inline_bytes == 0) continue;

@@ -42,7 +42,7 @@ class Dispatch final : public Command {
 abi::Binding binding_of(const Pipeline::Slot& slot, CommandBuffer& buffer) {
   const BoundSet& set = buffer.state.sets[slot.set];
   const std::span<const abi::Descriptor> all = slot.is_dynamic ? set.dynamic : set.descriptors;
-  if (slot.first >= all.size() || slot.count == 0) return {buffer.keep_many(1, null_descriptor()).data(), 1};
+  if (slot.first >= all.size() || slot.count == 0) return {buffer.keep_new<abi::Descriptor>(1).data(), 1};
   return {&all[slot.first], static_cast<u32>(std::min<size_t>(slot.count, all.size() - slot.first))};
 }
 
@@ -51,7 +51,7 @@ void record_dispatch(CommandBuffer& buffer, const std::array<u32, 3>& first, con
   if (!buffer.state.pipeline) fail_invalid("no pipeline is bound");
   const Pipeline& pipeline = *buffer.state.pipeline;
   const auto bindings =
-      buffer.keep_many<abi::Binding>(pipeline.slots.empty() ? 0 : pipeline.slots.back().variable.index + 1);
+      buffer.keep_new<abi::Binding>(pipeline.slots.empty() ? 0 : pipeline.slots.back().variable.index + 1);
   for (const Pipeline::Slot& slot : pipeline.slots) bindings[slot.variable.index] = binding_of(slot, buffer);
   const abi::Launch launch{
       .bindings = bindings.data(), .group_count = count, .first_group = first, .push = buffer.state.push};
@@ -63,7 +63,7 @@ BoundSet bind_set(CommandBuffer& buffer, const DescriptorSet& set, std::span<con
   if (layout.dynamic_count == 0) return {set.descriptors};
   if (dynamic_offsets.size() < layout.dynamic_count)
     fail_invalid("there are fewer dynamic offsets than dynamic buffers");
-  const auto dynamic = buffer.keep_many<abi::Descriptor>(layout.dynamic_count);
+  const auto dynamic = buffer.keep_new<abi::Descriptor>(layout.dynamic_count);
   for (const BindingLayout& binding : layout.bindings) {
     for (u32 i = 0; binding.is_dynamic() && i < binding.count; ++i) {
       abi::Descriptor& moved = dynamic[binding.first_dynamic + i] = set.descriptors[binding.first + i];
@@ -80,7 +80,7 @@ SetContents start_push(CommandBuffer& buffer, VkPipelineLayout pipeline_layout, 
   BoundSet& bound = buffer.state.sets[index];
   const auto descriptors = bound.is_pushed && bound.descriptors.size() == layout.descriptor_count
                                ? buffer.keep(bound.descriptors.data(), bound.descriptors.size())
-                               : buffer.keep_many(layout.descriptor_count, null_descriptor());
+                               : buffer.keep_new<abi::Descriptor>(layout.descriptor_count);
   layout.put_immutable_samplers(descriptors);
   bound = {.descriptors = descriptors, .is_pushed = true};
   return {layout, descriptors};

@@ -1,0 +1,1 @@
+weft_tests(runtime weft_runtime test_support)
