@@ -38,8 +38,10 @@ bool split_variables(ir::Module& module, Splitting splitting = Splitting::Consta
 /// Turns locals into SSA values, folds, merges equal values and applies the rules, in one walk.
 ir::Function simplify(const ir::Function& function, const Rules& rules = {});
 
+/// What becomes of a loop that has no effect, and may or may not end.
+enum class IdleLoops : u8 { Go, Stay };
 /// Drops what no effect depends on.
-bool remove_dead(ir::Function& function);
+bool remove_dead(ir::Function& function, IdleLoops idle_loops = IdleLoops::Go);
 
 /// Turns small branches into selects, and gives each early exit the one form `if (c) { exit }`.
 bool flatten_branches(const ir::Module& module, ir::Function& function, const Rules& rules = {});

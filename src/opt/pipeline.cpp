@@ -23,8 +23,10 @@ void simplify_all(Module& module, const Options& options) {
   for (Function& function : module.functions) function = simplify(function, rules_for(module, options));
 }
 
-void remove_all_dead(Module& module, const Options& /*options*/) {
-  for (Function& function : module.functions) remove_dead(function);
+void remove_all_dead(Module& module, const Options& options) {
+  // Someone who sets a time limit wants to hear of a loop that never ends, even if it does nothing.
+  const IdleLoops idle_loops = options.debug.timeout_seconds != 0 ? IdleLoops::Stay : IdleLoops::Go;
+  for (Function& function : module.functions) remove_dead(function, idle_loops);
 }
 
 void flatten(Module& module, const Options& options) {
@@ -32,19 +34,23 @@ void flatten(Module& module, const Options& options) {
 }
 
 /// Unrolling makes indices constant, and the values that splitting then frees may be trip counts.
-void unroll_and_split(Module& module, const Options& options) {
+void unroll_and_split(Module& module, const Options& options, Splitting splitting) {
   constexpr u32 kMaxRounds = 4;
   for (u32 round = 0; round < kMaxRounds; ++round) {
     bool unrolled = false;
     for (Function& function : module.functions) unrolled |= unroll_loops(module, function, rules_for(module, options));
-    const bool freed = split_variables(module);
+    const bool freed = split_variables(module, splitting);
     if (unrolled || freed) simplify_all(module, options);
     if (!freed) break;
   }
 }
 
-void select_in_arrays(Module& module, const Options& options) {
-  if (split_variables(module, Splitting::SmallArraysToo)) simplify_all(module, options);
+void unroll_for_cpu(Module& module, const Options& options) {
+  unroll_and_split(module, options, Splitting::SmallArraysToo);
+}
+
+void unroll_for_gpu(Module& module, const Options& options) {
+  unroll_and_split(module, options, Splitting::ConstantPaths);
 }
 
 void forward(Module& module, const Options& options) {
@@ -75,8 +81,7 @@ constexpr Pass kForCpu[] = {
     {"simplify",    simplify_all},                 // after split, whose locals it turns into SSA
     {"remove-dead", remove_all_dead, kOptional},   // before flatten and unroll, which weigh what they see
     {"flatten",     flatten, kOptional},           // before unroll, so that a loop's body is flattened once
-    {"unroll",      unroll_and_split, kOptional},
-    {"select",      select_in_arrays, kOptional},  // after unroll, which leaves only the indices that truly vary
+    {"unroll",      unroll_for_cpu, kOptional},    // makes selects too, now that the indices left truly vary
     {"forward",     forward, kOptional},           // after unroll, which brings accesses together
     {"remove-dead", remove_all_dead, kOptional},   // before flatten: a dead load would pin its branch
     {"flatten",     flatten, kOptional},           // again: arms that held accesses may now be pure
@@ -92,7 +97,7 @@ constexpr Pass kForAnyTarget[] = {
     {"simplify",    simplify_all},
     {"remove-dead", remove_all_dead, kOptional},
     {"flatten",     flatten, kOptional},
-    {"unroll",      unroll_and_split, kOptional},
+    {"unroll",      unroll_for_gpu, kOptional},
     {"forward",     forward, kOptional},
     {"remove-dead", remove_all_dead, kOptional},
     {"flatten",     flatten, kOptional},

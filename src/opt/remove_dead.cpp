@@ -11,8 +11,12 @@ using namespace ir;
 
 class Liveness {
  public:
-  explicit Liveness(const Function& function) : function_(function), jumps_(function), is_live_(function.size()) {
-    for_each_instruction(function, [&](Value value) { classify(value); });
+  Liveness(const Function& function, IdleLoops idle_loops)
+      : function_(function), jumps_(function), is_live_(function.size()) {
+    for_each_instruction(function, [&](Value value) {
+      classify(value);
+      if (idle_loops == IdleLoops::Stay && function[value].op == Op::Loop) mark(value);
+    });
     dependents_.seal(function.size());
     mark(Function::kBlock);
     for (const Value param : function.params()) mark(param);
@@ -154,8 +158,8 @@ class Sweeper : public Rewriter {
 
 }  // namespace
 
-bool remove_dead(Function& function) {
-  const Liveness liveness(function);
+bool remove_dead(Function& function, IdleLoops idle_loops) {
+  const Liveness liveness(function, idle_loops);
   if (!liveness.finds_dead_code()) return false;
   rebuild<Sweeper>(function, {}, liveness);
   return true;

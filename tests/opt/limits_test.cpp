@@ -130,6 +130,21 @@ TEST(Growth, ANestOfShortLoopsIsUnrolledOnlyAtItsCore) {
   EXPECT_LT(module.main().size(), 200'000);
 }
 
+TEST(Pipeline, KeepsAnIdleLoopOnlyUnderATimeLimit) {
+  const auto regions_left = [](double timeout_seconds) {
+    test::Shader shader({2, 1, 1});
+    const Value loop = shader.b.begin_loop();
+    shader.b.exit_if(shader.b.alu(Op::Ieq, {shader.id(Op::GlobalId), shader.b.word(0)}), loop);
+    shader.b.repeat(loop);
+    shader.b.end();
+    Module module = shader.finish();
+    prepare_for_cpu(module, {.debug = {.timeout_seconds = timeout_seconds}});
+    return module.main().region_count();
+  };
+  EXPECT_EQ(regions_left(0), 1);
+  EXPECT_GT(regions_left(1), 1);
+}
+
 TEST(Pipeline, SkipsOnlyOptionalPassesAndReportsTheRest) {
   struct Names : Observer {
     std::vector<std::string_view> seen;
