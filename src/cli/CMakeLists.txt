@@ -1,6 +1,7 @@
 find_package(CLI11 REQUIRED)
+pkg_check_modules(spng REQUIRED IMPORTED_TARGET spng)
 
-weft_layer(cli USES opt spirv glsl x86 runtime binding)
+weft_layer(cli USES opt spirv glsl x86 runtime binding LINKS PkgConfig::spng)
 
 # Nothing refers to a subcommand's file, so the linker must be told to keep it.
 add_executable(weft main/main.cpp)

@@ -15,6 +15,8 @@ class Buffers {
   /// Reads the inputs and checks the outputs' names. `descriptors` outlives this object's use.
   void bind(Descriptors& descriptors, abi::Launch& launch);
   bool has_outputs() const { return !printed_.empty() || !saved_.empty(); }
+  /// Each "NAME=FILE" to write, so that those that name images can be taken out.
+  std::vector<std::string>& saved() { return saved_; }
   void write_outputs();
   /// The start of each buffer that the shader may write.
   void print_summary();

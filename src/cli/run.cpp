@@ -5,6 +5,7 @@
 #include <csignal>
 
 #include "cli/buffers.h"
+#include "cli/images.h"
 #include "cli/shader_flags.h"
 #include "ir/fail.h"
 #include "runtime/kernel.h"
@@ -38,13 +39,15 @@ class RunCommand : public Command {
     target_.declare(arguments);
     arguments.heading("Data");
     buffers_.declare(arguments);
+    images_.declare(arguments);
     arguments.heading("Dispatch");
-    arguments.text("-g,--groups", "X[,Y[,Z]]", groups_, "How many workgroups to run (default: 1)");
+    arguments.text("-g,--groups", "X[,Y[,Z]]", groups_,
+                   "How many workgroups to run (default: 1, or enough for an output image)");
     arguments.text("-n,--invocations", "X[,Y[,Z]]", invocations_, "Or enough workgroups for this many invocations");
     arguments.number("-j,--threads", 1, runtime::kMaxThreads, threads_, "Default: WEFT_THREADS, or every core");
     arguments.flag("--interpret", interprets_, "Use the interpreter and not the JIT");
     debug_.declare(arguments);
-    arguments.footer(kRunFooter);
+    arguments.footer(fmt::format("{}\n\n{}", kRunFooter, kTextureOptionsHelp));
   }
 
   int run() override {
@@ -61,6 +64,7 @@ class RunCommand : public Command {
                                  interprets_ ? runtime::Engine::Interpreter : runtime::default_engine());
 
     Descriptors descriptors(kernel.interface(), std::move(is_used));
+    images_.bind(descriptors, buffers_.saved());
     abi::Launch launch{.group_count = group_count(kernel.local_size())};
     buffers_.bind(descriptors, launch);
     launch.bindings = descriptors.bindings();
@@ -70,14 +74,16 @@ class RunCommand : public Command {
     kernel.dispatch(launch, pool);
 
     buffers_.write_outputs();
-    if (!buffers_.has_outputs()) buffers_.print_summary();
+    images_.write_outputs();
+    if (!buffers_.has_outputs() && !images_.has_outputs()) buffers_.print_summary();
     return kSuccess;
   }
 
   std::array<u32, 3> group_count(const std::array<u32, 3>& local_size) const {
-    if (invocations_.empty()) return parse_extent("--groups", groups_.empty() ? "1" : groups_);
-    if (!groups_.empty()) fail_invalid("give --groups or --invocations, not both");
-    std::array<u32, 3> count = parse_extent("--invocations", invocations_);
+    if (!groups_.empty() && !invocations_.empty()) fail_invalid("give --groups or --invocations, not both");
+    if (!groups_.empty()) return parse_extent("--groups", groups_);
+    std::array<u32, 3> count =
+        invocations_.empty() ? images_.output_extent() : parse_extent("--invocations", invocations_);
     for (int axis = 0; axis < 3; ++axis) count[axis] = (u64{count[axis]} + local_size[axis] - 1) / local_size[axis];
     return count;
   }
@@ -86,6 +92,7 @@ class RunCommand : public Command {
   TargetFlags target_;
   DebugFlags debug_;
   Buffers buffers_;
+  Images images_;
   std::string groups_, invocations_;
   u32 threads_ = 0;
   bool interprets_ = false;

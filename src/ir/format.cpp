@@ -20,10 +20,11 @@ constexpr Encoding encoding_in(std::string_view name, u32 first_bits) {
 constexpr Format row(u32 vulkan, std::string_view name, u8 spirv = 0, std::string_view qualifier = {}) {
   Format format{.name = name, .qualifier = qualifier, .vulkan = vulkan, .spirv = spirv};
   const auto is_digit = [name](size_t at) { return at < name.size() && name[at] >= '0' && name[at] <= '9'; };
+  const size_t packing = name.find("_pack");
   u8 total = 0;
-  for (size_t at = 0; at < name.size();) {
+  for (size_t at = 0; at < std::min(name.size(), packing);) {
     const char letter = name[at++];
-    if (!is_digit(at) || letter == 'k') continue;
+    if (!is_digit(at)) continue;
     u8 bits = 0;
     while (is_digit(at)) bits = bits * 10 + (name[at++] - '0');
     if (letter == 'd') format.aspect = Format::Aspect::Depth;
@@ -32,7 +33,7 @@ constexpr Format row(u32 vulkan, std::string_view name, u8 spirv = 0, std::strin
     if (component < 4) format.fields[component] = {total, bits};
     total += bits;
   }
-  if (name.find("_pack") != std::string_view::npos)
+  if (packing != std::string_view::npos)
     for (Field& field : format.fields)
       if (field.bits != 0) field.offset = total - field.offset - field.bits;
   format.bytes = total / 8;
@@ -132,6 +133,15 @@ const Format* find_vulkan_format(u32 number) {
 
 const Format* find_spirv_format(u32 number) {
   return first_format([number](const Format& format) { return number != 0 && format.spirv == number; });
+}
+
+const Format* find_plain_format(u32 components, u32 bits, Encoding encoding) {
+  const u32 count = components == 3 ? 4 : components;
+  return first_format([=](const Format& format) {
+    for (u32 i = 0; i < count; ++i)
+      if (format.fields[i].offset != i * bits || format.fields[i].bits != bits) return false;
+    return format.bytes * 8 == count * bits && format.encoding == encoding;
+  });
 }
 
 const Format* find_format(std::string_view name) {

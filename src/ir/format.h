@@ -45,6 +45,8 @@ std::span<const Format> formats();
 /// Each of these gives null where the table has no such format.
 const Format* find_vulkan_format(u32 number);
 const Format* find_spirv_format(u32 number);
+/// With components of one size in the order RGBA. Three take the room of four.
+const Format* find_plain_format(u32 components, u32 bits, Encoding encoding);
 /// By its name or its qualifier.
 const Format* find_format(std::string_view name);
 

@@ -19,6 +19,8 @@ constexpr u32 kFrontFacing = 17;
 constexpr u32 kSamplePosition = 19;
 constexpr u32 kHelperInvocation = 23;
 
+constexpr u32 kTargetSet = ~0U;  // One that no shader uses.
+
 bool takes_derivatives(const ir::Inst& inst) {
   if (inst.op == Op::ImageSample) return (inst.as<ir::ImageOp>().operands & (ir::kImageLod | ir::kImageGrad)) == 0;
   return inst.op == Op::Ddx || inst.op == Op::Ddy || inst.op == Op::ImageLod;
@@ -193,8 +195,8 @@ ir::VariableId fragment_to_compute(ir::Module& module) {
   inline_calls(module, Inlining::Everything);
 
   const ir::DataTypeId image = module.types.add({.kind = ir::DataType::Kind::Image, .is_storage = true});
-  const ir::VariableId target =
-      module.variables.add({.name = "target", .storage = ir::Storage::Resource, .type = image, .is_writeonly = true});
+  const ir::VariableId target = module.variables.add(
+      {.name = "target", .storage = ir::Storage::Resource, .type = image, .set = kTargetSet, .is_writeonly = true});
   module.main() = TileShader(module).build(target);
 
   for (ir::Variable& variable : module.variables) {

@@ -1,0 +1,1 @@
+weft_tests(images test_support weft_runtime)
