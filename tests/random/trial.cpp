@@ -8,6 +8,7 @@
 
 #include <sstream>
 
+#include "check/checker.h"
 #include "ir/text.h"
 #include "ir/verify.h"
 #include "support/run.h"
@@ -26,7 +27,18 @@ struct Route {
 
 bool always(const Setting& /*setting*/) { return true; }
 
+bool if_portable(const Setting& setting) { return setting.is_portable; }
+
+// Nothing is wrong with these programs, so any report is a false alarm.
+Buffers run_checked(const ir::Module& module, const Dispatch& dispatch) {
+  const check::Checker checker(module, dispatch.options);
+  return with_launch(module, dispatch, [&](const abi::Launch& launch) {
+    for (const check::Report& report : checker.run(launch)) throw std::runtime_error(to_text(report));
+  });
+}
+
 constexpr Route kRoutes[] = {
+    {"checker", if_portable, run_checked},
     {"optimised", always,
      [](const ir::Module& module, const Dispatch& dispatch) { return run(module, dispatch, Engine::Optimised); }},
     {"JIT", [](const Setting&) { return x86::is_supported(); },

@@ -1,0 +1,1 @@
+weft_tests(check test_support weft_check)
