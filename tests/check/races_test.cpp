@@ -44,7 +44,7 @@ TEST(Races, InBuffers) {
   expect_race("two invocations", "void main() { <<<|||if (me == 0)>>> spare[group] = me; }");
   expect_race("two workgroups", "void main() { barrier(); spare[<<<me|||id>>>] = id; barrier(); }");
   expect_race("of workgroup (1, 0, 0)", "void main() { if (me == 0) <<<spare[0] += 1|||atomicAdd(spare[0], 1)>>>; }");
-  expect_race("`data[1]`",
+  expect_race("`data[0]`",
               "void main() { uint next = data[id ^ 1]; <<<|||memoryBarrierBuffer(); barrier();>>> data[id] = next; }");
 }
 
@@ -93,7 +93,7 @@ TEST(Races, AFlagCarriesOnlyWhatAFenceReleased) {
               message("spare[1] = 7; <<<memoryBarrierShared|||memoryBarrier>>>(); atomicExchange(spare[0], 1);"));
   expect_race("`spare[1]`",
               message("spare[1] = 6; memoryBarrier(); atomicExchange(spare[0], 1); <<<spare[1] = 7;|||>>>"));
-  expect_race("`spare[1]`", message("spare[1] = 7; atomicStore(spare[0], 1, gl_ScopeDevice, <<<0, "
+  expect_race("`spare[1]`", message("spare[1] = 7; atomicStore(spare[0], 1u, gl_ScopeDevice, <<<0, "
                                     "0|||gl_StorageSemanticsBuffer, gl_SemanticsRelease>>>);"));
 }
 

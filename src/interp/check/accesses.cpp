@@ -94,8 +94,7 @@ void Accesses::note_texels(const Action& marker) {
 
 void Accesses::access_texels(const Action& action) {
   const auto access = action.inst->as<ir::Access>();
-  const bool is_constant = access.space == ir::Space::Constant;
-  if (is_constant && !access.object) return;  // of the descriptor
+  if (!access.object) return;  // of the descriptor
   const u64 *bases = machine_.row(action.args[0]), *offsets = machine_.row(action.args[1]),
             *is_inside = machine_.row(action.args[2]);
   Stamp stamp = stamp_for(action, use_by(action.op, access.atomic));
@@ -110,7 +109,7 @@ void Accesses::access_texels(const Action& action) {
         return Description{fmt::format("`{}` is outside the image", name.path), name};
       });
     }
-    if (is_constant) return;
+    if (access.space == ir::Space::Constant) return;
     const auto* at = reinterpret_cast<const std::byte*>(bases[lane] + static_cast<i32>(offsets[lane]));
     if (const Stamp rival = buffers_.access(at, access.bytes, stamp);
         rival.time != 0 && !std::exchange(texels_[lane].is_reported, true))

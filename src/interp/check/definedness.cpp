@@ -71,9 +71,11 @@ void Definedness::follow_copy(const Action& action) {
     return;
   }
   if (!is_new && may_doubt_[to] == 0) std::fill_n(doubts(to), invocations_, Doubt());
+  const Mark mark = findings_.marked.mark_of(*action.inst);
   set_result(action, [&](u32 lane) {
     Doubt doubt = doubts(from)[lane];
-    if (op == Op::Get && doubt.origin.cause == 0) doubt.origin = origin_at({action.inst}, lane, 0);
+    if (op == Op::Get && doubt.origin.cause == 0)
+      doubt.origin = origin_at({action.inst, mark.variable}, lane, mark.offset);
     return doubt;
   });
 }

@@ -1,6 +1,10 @@
 #include "check/marks.h"
 
+#include <map>
+
+#include "check/scalars.h"
 #include "ir/rewriter.h"
+#include "opt/passes.h"
 #include "opt/pipeline.h"
 
 namespace weft::check {
@@ -9,12 +13,15 @@ namespace {
 class Marker : public ir::Rewriter {
  public:
   Marker(const ir::Function& source, ir::Builder& builder, MarkedModule& marked)
-      : Rewriter(source, builder), marked_(marked) {}
+      : Rewriter(source, builder), marked_(marked), scalars_(marked.module, source) {}
 
  private:
   void rewrite(ir::Value value) override {
     using ir::Op;
     const ir::Inst& inst = in[value];
+    if (scalars_.place_of(value)) return inst.op == Op::Temporary ? make_locals(value) : void();
+    if (const auto place = inst.args.empty() ? std::nullopt : scalars_.place_of(inst.args[0]))
+      return access_local(value, *place);
     if (inst.op == Op::ImageLoad || inst.op == Op::ImageStore || inst.op == Op::ImageFetch) {
       mark_texel(inst);
     } else if (inst.op == Op::Atomic && in[inst.args[0]].op == Op::Texel) {
@@ -31,6 +38,18 @@ class Marker : public ir::Rewriter {
     marked_.marks.grow_to(b.location) = mark;
   }
 
+  void make_locals(ir::Value temporary) {
+    const bool is_zeroed = marked_.module.variables[ir::VariableId(in[temporary].imm)].is_zeroed;
+    for (const auto& [offset, type] : scalars_.accessed(temporary))
+      locals_[{temporary, offset}] = b.local(is_zeroed ? b.constant(type, 0) : b.undef(type));
+  }
+
+  void access_local(ir::Value access, Scalars::Place place) {
+    if (in[access].op == ir::Op::Store) return b.set(locals_.at(place), map(in[access].args[1]));
+    mark({.was = Mark::Was::Load, .variable = ir::VariableId(in[place.temporary].imm), .offset = place.offset});
+    bind(access, b.get(locals_.at(place)));
+  }
+
   void mark_texel(const ir::Inst& access) {
     const auto image = access.as<ir::ImageOp>();
     const u32 axes = image.dim == ir::Dim::D2 ? 2 : image.dim == ir::Dim::D3 || image.dim == ir::Dim::Cube ? 3 : 1;
@@ -42,17 +61,19 @@ class Marker : public ir::Rewriter {
   }
 
   MarkedModule& marked_;
+  const Scalars scalars_;
+  std::map<Scalars::Place, ir::Value> locals_;
 };
 
 }  // namespace
 
 MarkedModule::MarkedModule(ir::Module given, const opt::Options& options) : module(std::move(given)) {
   using ir::Type;
+  opt::specialise(module, options);
+  opt::inline_calls(module, opt::Inlining::Everything);
   texel_marker = module.functions.add(ir::Builder(std::array{Type::Ref, Type::I32, Type::I32, Type::I32}).finish());
-  for (ir::Function& function : module.functions) {
-    ir::Builder builder = ir::Rewriter::builder_like(function);
-    function = Marker(function, builder, *this).run();
-  }
+  ir::Builder builder = ir::Rewriter::builder_like(module.main());
+  module.main() = Marker(module.main(), builder, *this).run();
   opt::prepare_for_interpreter(module, options);
 }
 

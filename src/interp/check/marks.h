@@ -11,9 +11,12 @@ struct Mark {
     Itself,
     BuiltIn,      ///< Its formula may count on results that the CPU defines and SPIR-V does not.
     TexelAccess,  ///< At integer coordinates. A call of MarkedModule::texel_marker comes first.
+    Load,         ///< Now a `get` of a local.
   };
   Was was = Was::Itself;
   u32 coordinate_count = 0;
+  ir::VariableId variable;
+  u32 offset = 0;
 };
 
 struct MarkedModule {
