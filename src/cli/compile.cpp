@@ -96,13 +96,8 @@ class CompileCommand : public Command {
     options.skip = skipped_;
     options.observer = &log;
 
-    if (emit_ == "ir") {
-      opt::prepare_for_cpu(module, options);
-      log.emit(ir::print(module));
-      if (prints_times_) log.print_times();
-    } else {
-      compile_fully(std::move(module), options, log);
-    }
+    check_skipped_names();
+    compile(std::move(module), options, log);
     for (const std::string& name : shown_)
       if (!log.has_run(name)) fail_invalid("--after {}: no such pass ran. These did:{}", name, log.names());
     for (const std::string& name : skipped_)
@@ -120,7 +115,23 @@ class CompileCommand : public Command {
     return module;
   }
 
-  void compile_fully(ir::Module module, const opt::Options& options, PassLog& log) const {
+  // A pass that is skipped is never reported, so an empty shader shows which passes there are.
+  void check_skipped_names() const {
+    if (skipped_.empty()) return;
+    PassLog log({}, nullptr);
+    ir::Module empty = ir::parse("function @main() {}");
+    emit_ == "ir" ? opt::prepare_for_cpu(empty, {.observer = &log}) : void(x86::compile(empty, {.observer = &log}));
+    for (const std::string& name : skipped_)
+      if (!log.has_run(name)) fail_invalid("--skip {}: there is no such pass. There are:{}", name, log.names());
+  }
+
+  void compile(ir::Module module, const opt::Options& options, PassLog& log) const {
+    if (emit_ == "ir") {
+      opt::prepare_for_cpu(module, options);
+      log.emit(ir::print(module));
+      if (prints_times_) log.print_times();
+      return;
+    }
     const x86::Code code = x86::compile(std::move(module), options, emit_ == "asm");
     log.emit(code.listing);
     if (!prints_times_) return;
