@@ -8,8 +8,8 @@ namespace weft::opt {
 
 SoftLayout::SoftLayout(ir::Module& module, SoftTypes soft) : module_(module), old_(std::exchange(module.types, {})) {
   const ir::DataTypeId word = module.types.add({.scalar = ir::Type::I32});
-  pair = add_sequence(ir::DataType::Kind::Vector, word, 2, 4);
-  quad = add_sequence(ir::DataType::Kind::Vector, word, 4, 4);
+  pair = add_sequence(ir::DataType::Kind::Vector, word, 2, 0);
+  quad = add_sequence(ir::DataType::Kind::Vector, word, 4, 0);
 
   for (const ir::DataTypeId id : old_.ids()) {
     const ir::DataType& type = old_[id];
@@ -20,13 +20,15 @@ SoftLayout::SoftLayout(ir::Module& module, SoftTypes soft) : module_(module), ol
     for (const ir::Member& member : type.members) holds_soft |= holds_soft_[member.type] != 0;
     holds_soft_.add(holds_soft);
     is_tight_.add(is_tightly_packed(id));
-    replacements_[kQuads].add({});
-    replacements_[kPairs].add(make(id, kPairs));
+    for (auto& replacements : replacements_) replacements.add({});
+    if (!holds_soft) replace(id, {});
   }
   // An address may point to a later type.
-  for (const ir::DataTypeId id : old_.ids())
-    if (old_[id].kind == ir::DataType::Kind::Address)
-      module.types[replace(id, kPairs)].element = replace(old_[id].element, kPairs);
+  for (const ir::DataTypeId id : old_.ids()) {
+    if (old_[id].kind != ir::DataType::Kind::Address) continue;
+    const ir::DataTypeId pointee = replace(old_[id].element, kBuffer);
+    module.types[replace(id, {})].element = pointee;
+  }
 }
 
 bool SoftLayout::is_row_major(ir::DataTypeId type) const {
@@ -46,19 +48,25 @@ bool SoftLayout::is_tightly_packed(ir::DataTypeId id) const {
 }
 
 SoftLayout::Form SoftLayout::form_of(const ir::Variable& variable) const {
-  if (variable.storage == ir::Storage::Input || variable.storage == ir::Storage::Output) return kQuads;
-  return variable.storage == ir::Storage::Uniform && !is_tight_[variable.type] ? kQuads : kPairs;
+  switch (variable.storage) {
+    case ir::Storage::Input:
+    case ir::Storage::Output: return {.has_quads = true};
+    case ir::Storage::Uniform: return {.has_layout = true, .has_quads = !is_tight_[variable.type]};
+    case ir::Storage::Buffer:
+    case ir::Storage::Push: return kBuffer;
+    default: return {.has_layout = old_[variable.type].has_layout};
+  }
 }
 
 ir::DataTypeId SoftLayout::replace(ir::DataTypeId type, Form form) {
-  if (!holds_soft_[type]) form = kPairs;
-  if (!replacements_[form][type]) replacements_[form][type] = make(type, form);
-  return replacements_[form][type];
+  ir::DataTypeId& known = replacements_[holds_soft_[type] ? 2 * form.has_layout + form.has_quads : 0][type];
+  if (!known) known = make(type, form);
+  return known;
 }
 
 std::optional<u32> SoftLayout::tail_of(ir::DataTypeId structure, u32 member, Form form) const {
   const std::vector<ir::Member>& members = old_[structure].members;
-  if (form != kQuads || !old_[structure].has_layout || !is_three_vector(members[member].type)) return std::nullopt;
+  if (!form.has_quads || !form.has_layout || !is_three_vector(members[member].type)) return std::nullopt;
   return members.size() + std::count_if(members.begin(), members.begin() + member,
                                         [&](const ir::Member& earlier) { return is_three_vector(earlier.type); });
 }
@@ -72,17 +80,17 @@ ir::DataTypeId SoftLayout::add_sequence(ir::DataType::Kind kind, ir::DataTypeId 
                             .stride = stride});
 }
 
-ir::DataTypeId SoftLayout::vector(u64 length, Form form, bool has_layout) {
-  if (form == kPairs) return add_sequence(ir::DataType::Kind::Array, pair, length, has_layout ? 8 : 0);
-  return length == 2 ? quad : add_sequence(ir::DataType::Kind::Array, quad, 2, has_layout ? 16 : 0);
+ir::DataTypeId SoftLayout::vector(u64 length, Form form) {
+  if (!form.has_quads) return add_sequence(ir::DataType::Kind::Array, pair, length, form.has_layout ? 8 : 0);
+  return length == 2 ? quad : add_sequence(ir::DataType::Kind::Array, quad, 2, form.has_layout ? 16 : 0);
 }
 
 ir::DataTypeId SoftLayout::make(ir::DataTypeId id, Form form) {
   ir::DataType type = old_[id];
   if (is_soft(id, ir::DataType::Kind::Scalar)) return pair;
-  if (is_soft(id, ir::DataType::Kind::Vector)) return vector(length(id), form, type.has_layout);
+  if (is_soft(id, ir::DataType::Kind::Vector)) return vector(length(id), form);
   if (is_row_major(id))
-    return add_sequence(ir::DataType::Kind::Array, vector(length(id), form, true), length(type.element),
+    return add_sequence(ir::DataType::Kind::Array, vector(length(id), form), length(type.element),
                         old_[type.element].stride);
   if (type.kind == ir::DataType::Kind::Struct) return module_.types.add(with_members_replaced(id, form));
   if (is_soft(id, ir::DataType::Kind::Matrix)) type.kind = ir::DataType::Kind::Array;

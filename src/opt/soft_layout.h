@@ -8,10 +8,13 @@ namespace weft::opt {
 class SoftLayout {
  public:
   /// A scalar is always a uvec2. A matrix is an array of its columns, or of its rows if it is row-major.
-  enum Form : u8 {
-    kPairs,  ///< A vector is an array of uvec2.
-    kQuads,  ///< A vector is one or two uvec4, for where array elements take 16 bytes or a location each.
+  struct Form {
+    bool has_layout = false;
+    /// A vector is an array of uvec2, or with this one or two uvec4: for where elements take 16 bytes or a location.
+    bool has_quads = false;
   };
+  /// That of what a device address or a variable pointer leads to.
+  static constexpr Form kBuffer{true, false};
 
   /// Moves the module's types aside. It gets their replacements as they are asked for.
   SoftLayout(ir::Module& module, SoftTypes soft);
@@ -37,14 +40,14 @@ class SoftLayout {
   }
   bool is_tightly_packed(ir::DataTypeId type) const;
   ir::DataTypeId add_sequence(ir::DataType::Kind kind, ir::DataTypeId element, u64 length, u32 stride);
-  ir::DataTypeId vector(u64 length, Form form, bool has_layout);
+  ir::DataTypeId vector(u64 length, Form form);
   ir::DataTypeId make(ir::DataTypeId type, Form form);
   ir::DataType with_members_replaced(ir::DataTypeId structure, Form form);
 
   ir::Module& module_;
   Table<ir::DataTypeId, ir::DataType> old_;
   Table<ir::DataTypeId, u8> holds_soft_, is_tight_;
-  std::array<Table<ir::DataTypeId, ir::DataTypeId>, 2> replacements_;
+  std::array<Table<ir::DataTypeId, ir::DataTypeId>, 4> replacements_;  // for each form
 };
 
 }  // namespace weft::opt

@@ -14,7 +14,7 @@ class AccessSplitter : public ir::Rewriter {
  private:
   /// What is known of a ref beside what it maps to.
   struct Place {
-    SoftLayout::Form form = SoftLayout::kPairs;
+    SoftLayout::Form form = SoftLayout::kBuffer;
     ir::Value first_word;  ///< Where it maps to a quad.
     ir::Value tail;        ///< The pair that holds a three-vector's last component,
     ir::Value is_tail;     ///< and whether that is the one meant.
@@ -22,10 +22,12 @@ class AccessSplitter : public ir::Rewriter {
 
   void rewrite(ir::Value value) override {
     const ir::Inst& inst = in[value];
-    if (inst.op == ir::Op::Variable) places_[value].form = layout_.form_of(module_.variables[ir::VariableId(inst.imm)]);
+    if (inst.op == ir::Op::Bcsel) places_[value].form = places_[inst.args[1]].form;
+    if (info(inst.op).imm == ir::Imm::Variable)
+      places_[value].form = layout_.form_of(module_.variables[ir::VariableId(inst.imm)]);
     if (info(inst.op).imm == ir::Imm::Step) return rewrite_step(value);
     if (info(inst.op).imm == ir::Imm::DataType) {
-      const ir::DataTypeId type = layout_.replace(ir::DataTypeId(inst.imm), SoftLayout::kPairs);
+      const ir::DataTypeId type = layout_.replace(ir::DataTypeId(inst.imm), SoftLayout::kBuffer);
       return bind(value, b.emit(inst.op, inst.type, map(inst.args), type.index, inst.flags));
     }
     if (inst.op == ir::Op::Load && soft_.has(inst.type))
@@ -69,7 +71,7 @@ class AccessSplitter : public ir::Rewriter {
     } else if (layout_.old(old_type).stride > 8) {
       fail_unsupported("a variable pointer to a column of a row-major matrix cannot be kept with soft 64-bit types");
     }
-    if (place.form == SoftLayout::kPairs) return bind(value, element(vector, type, index));
+    if (!place.form.has_quads) return bind(value, element(vector, type, index));
 
     const ir::Value upper = b.alu(ir::Op::Ushr, {index, b.word(1)});
     place.first_word = b.alu(ir::Op::Ishl, {b.alu(ir::Op::Iand, {index, b.word(1)}), b.word(1)});
