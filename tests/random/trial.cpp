@@ -9,8 +9,11 @@
 #include <sstream>
 
 #include "check/checker.h"
+#include "ir/fail.h"
 #include "ir/text.h"
 #include "ir/verify.h"
+#include "opt/pipeline.h"
+#include "opt/soft.h"
 #include "support/run.h"
 #include "support/values.h"
 #include "x86/compile.h"
@@ -21,13 +24,21 @@ namespace {
 /// A way to get a program's results.
 struct Route {
   const char* name;
-  bool (*applies)(const Setting&);
+  bool (*applies)(const ir::Module&, const Setting&);
   Buffers (*run)(const ir::Module&, const Dispatch&);
 };
 
-bool always(const Setting& /*setting*/) { return true; }
+bool always(const ir::Module& /*module*/, const Setting& /*setting*/) { return true; }
 
-bool if_portable(const Setting& setting) { return setting.is_portable; }
+bool if_portable(const ir::Module& /*module*/, const Setting& setting) { return setting.is_portable; }
+
+template <ir::Type kType>
+bool if_wide(const ir::Module& module, const Setting& setting) {
+  for (const ir::Function& function : module.functions)
+    for (const ir::Value value : function.values())
+      if (function.type(value) == kType) return setting.is_portable;
+  return false;
+}
 
 // Nothing is wrong with these programs, so any report is a false alarm.
 Buffers run_checked(const ir::Module& module, const Dispatch& dispatch) {
@@ -37,12 +48,30 @@ Buffers run_checked(const ir::Module& module, const Dispatch& dispatch) {
   });
 }
 
+template <bool kFp64, bool kInt64>
+Buffers run_soft(const ir::Module& module, const Dispatch& dispatch) {
+  ir::Module soft = module;
+  try {
+    opt::lower_for_target(soft, {.soft_fp64 = kFp64, .soft_int64 = kInt64});
+  } catch (const Error& error) {
+    // These have no form on two words, and are refused by name.
+    for (const char* refused : {"`atomic`", "`reduce`", "`inclusive_scan`", "`exclusive_scan`"})
+      if (std::strstr(error.what(), refused) != nullptr) return run(module, dispatch);
+    throw;
+  }
+  opt::optimise(soft, dispatch.options);
+  return run(std::move(soft), dispatch);
+}
+
 constexpr Route kRoutes[] = {
     {"checker", if_portable, run_checked},
     {"optimised", always,
      [](const ir::Module& module, const Dispatch& dispatch) { return run(module, dispatch, Engine::Optimised); }},
-    {"JIT", [](const Setting&) { return x86::is_supported(); },
+    {"JIT", [](const ir::Module&, const Setting&) { return x86::is_supported(); },
      [](const ir::Module& module, const Dispatch& dispatch) { return run(module, dispatch, Engine::Jit); }},
+    {"soft fp64", if_wide<ir::Type::F64>, run_soft<true, false>},
+    {"soft int64", if_wide<ir::Type::I64>, run_soft<false, true>},
+    {"soft fp64 and int64", if_wide<ir::Type::F64>, run_soft<true, true>},
 };
 
 Buffer input_buffer(ir::Type type, u64 seed) {
@@ -89,7 +118,7 @@ void take_routes(const ir::Module& module, const Setting& setting, std::string_v
     const Dispatch dispatch = dispatch_for(module, setting);
     const Buffers expected = run(module, dispatch);
     for (const Route& route : kRoutes) {
-      if (!route.applies(setting) || (!only_route.empty() && only_route != route.name)) continue;
+      if (!route.applies(module, setting) || (!only_route.empty() && only_route != route.name)) continue;
       write_text(note.route, route.name);
       write_text(note.detail, difference(expected, route.run(module, dispatch)));
       if (note.detail[0] != 0) return write_text(note.kind, "a difference");
