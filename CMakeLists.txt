@@ -17,6 +17,9 @@ foreach(layer IN LISTS WEFT_LAYERS)
   endif()
 endforeach()
 
+include(cmake/Install.cmake)
+add_subdirectory(bench/expression EXCLUDE_FROM_ALL)
+
 if(WEFT_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -31,6 +31,7 @@ enum Flag : Flags {
   kNonUniform = 1 << 7,  ///< A step whose descriptor may differ between invocations.
   kUnroll = 1 << 8,      ///< The source's hints on a loop.
   kDontUnroll = 1 << 9,
+  kRoundsToHalf = 1 << 10,  ///< A subgroup reduction of floats that rounds each step to a half.
 };
 
 struct Inst {

@@ -1,1 +1,1 @@
-weft_layer(x86 USES ir)
+weft_layer(x86 USES ir opt simd)

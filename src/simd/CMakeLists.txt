@@ -1,0 +1,1 @@
+weft_layer(simd USES ir rules opt)

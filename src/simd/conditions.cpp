@@ -1,0 +1,147 @@
+// Decides with scalar code whether a condition holds in all lanes, wherever the shapes allow that.
+#include <algorithm>
+
+#include "simd/gang.h"
+#include "simd/queries.h"
+
+namespace weft::simd {
+namespace {
+
+using namespace ir;
+
+constexpr u32 kMaxConditionDepth = 6;
+
+// The least and greatest of a word's lanes, in 64 bits. `high` passes the type's maximum if they wrap.
+struct Extent {
+  Value low, high;
+};
+
+Extent extent_of(Gang& gang, Value value, u32 part, bool is_signed) {
+  const Steps& steps = gang.shapes.steps(gang.shapes[value]);
+  const auto [least, most] = std::minmax_element(steps.begin(), steps.begin() + gang.size);
+  const Value low = gang.b.alu(is_signed ? Op::I2i : Op::U2u, Type::I64, {gang.plus(gang.base(value, part), *least)});
+  return {low, gang.plus(low, i64{*most} - *least)};
+}
+
+// Whether all lanes of `small` are below those of `large`, or at most equal to them.
+Value is_surely_below(Gang& gang, Value small, Value large, bool is_signed, bool allows_equal) {
+  Builder& b = gang.b;
+  Value result = b.boolean(true);
+  const u32 count = std::max(gang.count_of_parts(gang.shapes[small]), gang.count_of_parts(gang.shapes[large]));
+  for (u32 part = 0; part < count; ++part) {
+    const Extent x = extent_of(gang, small, part, is_signed), y = extent_of(gang, large, part, is_signed);
+    result = gang.both(result, allows_equal ? b.alu(Op::Ige, {y.low, x.high}) : b.alu(Op::Ilt, {x.high, y.low}));
+    if (y.high != y.low)
+      result = gang.both(result, b.alu(Op::Ilt, {y.high, b.constant(Type::I64, u64{1} << (is_signed ? 31 : 32))}));
+  }
+  return result;
+}
+
+Value holds_in_active_lanes(Gang& gang, const Parts& conditions) {
+  return gang.is_all(gang.each([&](u32 part) { return gang.either(conditions[part], gang.negate(gang.mask[part])); }));
+}
+
+std::optional<Value> scalar_test(Gang& gang, Value condition, bool wanted, u32 depth) {
+  const Inst& inst = gang.in[condition];
+  if (gang.shapes[condition].is_scalar()) {
+    const Parts parts = gang.lanes(condition);
+    return wanted ? gang.is_all(parts) : gang.negate(gang.is_any(parts));
+  }
+  if (depth == kMaxConditionDepth) return std::nullopt;
+  switch (inst.op) {
+    case Op::Inot: return scalar_test(gang, inst.args[0], !wanted, depth + 1);
+    case Op::Iand:
+    case Op::Ior: {
+      const auto x = scalar_test(gang, inst.args[0], wanted, depth + 1);
+      const auto y = x ? scalar_test(gang, inst.args[1], wanted, depth + 1) : std::nullopt;
+      if (!y) return std::nullopt;
+      return (inst.op == Op::Iand) == wanted ? gang.both(*x, *y) : gang.either(*x, *y);
+    }
+    case Op::InRange:
+    case Op::Ult:
+    case Op::Uge:
+    case Op::Ilt:
+    case Op::Ige: {
+      const Value x = inst.args[0], y = inst.args[1];
+      if (gang.in.type(x) != Type::I32 || gang.shapes[x].level == Level::Lane || gang.shapes[y].level == Level::Lane)
+        return std::nullopt;
+      const bool is_signed = inst.op == Op::Ilt || inst.op == Op::Ige;
+      const bool wants_less = (inst.op != Op::Uge && inst.op != Op::Ige) == wanted;
+      return wants_less ? is_surely_below(gang, x, y, is_signed, false) : is_surely_below(gang, y, x, is_signed, true);
+    }
+    default: return std::nullopt;
+  }
+}
+
+void collect_terms(const Function& function, Value condition, std::vector<Value>& terms, u32 depth = 0) {
+  if (function[condition].op == Op::Iand && depth < kMaxConditionDepth) {
+    for (const Value arg : function[condition].args) collect_terms(function, arg, terms, depth + 1);
+  } else if (!function.is_constant(condition, 1) && std::ranges::find(terms, condition) == terms.end()) {
+    terms.push_back(condition);
+  }
+}
+
+Value less_by(Gang& gang, Value limit, u32 amount) {
+  return amount == 0 ? limit : gang.plus(gang.with(Op::Umax, limit, amount), -i64{amount});
+}
+
+// Takes from `terms` every bounds test on the same root as the last one. They all hold if the lowest index is
+// below each limit less its distance from that index. The limits rarely change, so that work leaves the loops.
+Value merged_bounds_test(Gang& gang, std::vector<Value>& terms) {
+  const Function& in = gang.in;
+  const auto index_of = [&](Value test) { return split_constant(in, in[test].args[0]); };
+  const Value root = index_of(terms.back()).root;
+  const auto others = std::partition(terms.begin(), terms.end(), [&](Value term) {
+    return in[term].op != Op::InRange || !gang.shapes[in[term].args[1]].is_uniform() || index_of(term).root != root;
+  });
+  const Value lowest = *std::min_element(others, terms.end(),
+                                         [&](Value x, Value y) { return index_of(x).constant < index_of(y).constant; });
+  Value limit;
+  for (const Value test : std::span(others, terms.end())) {
+    const u32 distance = static_cast<u32>(index_of(test).constant) - static_cast<u32>(index_of(lowest).constant);
+    const Value own = less_by(gang, gang.base(in[test].args[1]), distance);
+    limit = limit ? gang.b.alu(Op::Umin, {limit, own}) : own;
+  }
+  terms.erase(others, terms.end());
+
+  const Value index = in[lowest].args[0];
+  const Shape& shape = gang.shapes[index];
+  if (shape.level == Level::Lane)
+    return holds_in_active_lanes(gang, gang.each([&](u32 part) {
+      return gang.b.alu(Op::Ult, {gang.lanes(index, part), limit});
+    }));
+  const auto [least, most] =
+      std::minmax_element(gang.shapes.steps(shape).begin(), gang.shapes.steps(shape).begin() + gang.size);
+  limit = less_by(gang, limit, static_cast<u32>(*most) - static_cast<u32>(*least));
+  Value result = gang.b.boolean(true);
+  for (u32 part = 0; part < gang.count_of_parts(shape); ++part)
+    result = gang.both(result, gang.b.alu(Op::Ult, {gang.plus(gang.base(index, part), *least), limit}));
+  return result;
+}
+
+}  // namespace
+
+Value is_surely(Gang& gang, Value condition, bool wanted) {
+  if (const auto test = scalar_test(gang, condition, wanted, 0)) return *test;
+  const Parts parts = gang.lanes(condition);
+  if (wanted) return holds_in_active_lanes(gang, parts);
+  return gang.negate(gang.is_any(gang.each([&](u32 part) { return gang.both(parts[part], gang.mask[part]); })));
+}
+
+Value are_surely_true(Gang& gang, std::span<const Value> conditions) {
+  std::vector<Value> terms;
+  for (const Value condition : conditions) collect_terms(gang.in, condition, terms);
+  Value result = gang.b.boolean(true);
+  while (!terms.empty()) {
+    const Value term = terms.back();
+    if (gang.in[term].op == Op::InRange && gang.shapes[gang.in[term].args[1]].is_uniform()) {
+      result = gang.both(result, merged_bounds_test(gang, terms));
+    } else {
+      result = gang.both(result, is_surely(gang, term, true));
+      terms.pop_back();
+    }
+  }
+  return result;
+}
+
+}  // namespace weft::simd

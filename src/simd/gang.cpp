@@ -1,0 +1,126 @@
+#include "simd/gang.h"
+
+#include <algorithm>
+
+namespace weft::simd {
+
+using namespace ir;
+
+Gang::Gang(const Function& source, const Shapes& all_shapes, const Target& cpu, u32 gang_size, Builder& builder)
+    : in(source),
+      shapes(all_shapes),
+      target(cpu),
+      b(builder),
+      size(gang_size),
+      part_count(gang_size / cpu.lanes),
+      mask(all_parts(builder.boolean(true))),
+      values_(size_t{source.size()} * part_count) {}
+
+bool Gang::is_all_on() const {
+  return std::all_of(mask.begin(), mask.begin() + part_count, [&](Value part) { return is_true(part); });
+}
+
+void Gang::define(Value value, const Parts& parts) {
+  std::copy_n(parts.begin(), count_of_parts(shapes[value]), &values_[size_t{value.index} * part_count]);
+}
+
+Value Gang::stored(Value value, u32 part) {
+  Value& kept = values_[size_t{value.index} * part_count + (shapes[value].level == Level::Gang ? 0 : part)];
+  if (!kept) kept = b.emit(in[value]);  // a constant
+  return kept;
+}
+
+Value Gang::base(Value value, u32 part) { return plus(stored(value, part), steps(shapes[value], part)[0]); }
+
+Value Gang::lanes(Value value, u32 part) {
+  const Value kept = stored(value, part);
+  if (shapes[value].steps == kNoSteps) return kept;
+  const std::span<const i32> own = steps(shapes[value], part);
+  if (const auto known = b.function().constant(kept)) return make_vector([&](u32 lane) { return *known + own[lane]; });
+  return b.alu(Op::Iadd, {kept, constant_vector(own)});
+}
+
+Parts Gang::parts_as(Value value, const Shape& shape) {
+  if (shape.level == Level::Lane) return lanes(value);
+  Parts parts;
+  for (u32 part = 0; part < count_of_parts(shape); ++part) parts[part] = base(value, part);
+  return parts;
+}
+
+void Gang::compute(Value value) {
+  Inst inst = in[value];
+  const Shape& shape = shapes[value];
+  if (shape.is_known()) return define(value, all_parts(b.word(shape.residue)));
+  if (inst.op == Op::InRange) inst.op = Op::Ult;
+  const bool is_division =
+      inst.type == Type::I32 && !in.constant(inst.args.empty() ? value : inst.args.back()) &&
+      (inst.op == Op::Udiv || inst.op == Op::Umod || inst.op == Op::Idiv || inst.op == Op::Irem || inst.op == Op::Imod);
+
+  const std::span<const Value> source_args = inst.args;
+  std::array<Value, 4> args;
+  inst.args = std::span(args).first(source_args.size());
+  Parts parts;
+  for (u32 part = 0; part < count_of_parts(shape); ++part) {
+    for (size_t i = 0; i < source_args.size(); ++i)
+      args[i] = shape.level == Level::Lane ? lanes(source_args[i], part) : base(source_args[i], part);
+    const bool divides_vectors = is_division && (b[args[0]].is_vector || b[args[1]].is_vector);
+    parts[part] = divides_vectors ? emit_division(b, inst.op, args[0], args[1]) : b.emit(inst);
+  }
+  define(value, parts);
+}
+
+Value Gang::both(Value x, Value y) {
+  if (const auto known = b.function().constant(x)) return *known != 0 ? y : x;
+  if (const auto known = b.function().constant(y)) return *known != 0 ? x : y;
+  return x == y ? x : b.alu(Op::Iand, {x, y});
+}
+
+Value Gang::either(Value x, Value y) {
+  if (const auto known = b.function().constant(x)) return *known != 0 ? x : y;
+  if (const auto known = b.function().constant(y)) return *known != 0 ? y : x;
+  return x == y ? x : b.alu(Op::Ior, {x, y});
+}
+
+Value Gang::negate(Value x) { return b[x].op == Op::Inot ? b[x].args[0] : b.alu(Op::Inot, {x}); }
+
+Value Gang::is_any(Value condition) {
+  return b[condition].is_vector ? with(Op::Ine, mask_bits(condition), 0) : condition;
+}
+
+Value Gang::is_any(const Parts& conditions) {
+  Value any = conditions[0];
+  for (u32 part = 1; part < part_count; ++part) any = either(any, conditions[part]);
+  return is_any(any);
+}
+
+Value Gang::is_all(const Parts& conditions) {
+  Value all = conditions[0];
+  for (u32 part = 1; part < part_count; ++part) all = both(all, conditions[part]);
+  return b[all].is_vector ? with(Op::Ieq, mask_bits(all), (u64{1} << target.lanes) - 1) : all;
+}
+
+Value Gang::plus(Value x, i64 constant) {
+  return constant == 0 ? x : b.alu(Op::Iadd, {x, b.constant(b.type(x), constant)});
+}
+
+Value Gang::constant_vector(std::span<const i32> lanes, Type type) {
+  if (std::ranges::all_of(lanes, [&](i32 lane) { return lane == lanes[0]; })) return b.constant(type, lanes[0]);
+  std::array<Value, kMaxGang> args;
+  std::ranges::transform(lanes, args.begin(), [&](i32 lane) { return b.constant(type, lane); });
+  return b.emit({.op = Op::Build, .type = type, .is_vector = true, .args = std::span(args).first(lanes.size())});
+}
+
+Value Gang::extract(Value vector, Value lane) {
+  return b[vector].is_vector ? b.emit(Op::Extract, b.type(vector), {vector, lane}) : vector;
+}
+
+Value Gang::permute(Value vector, Value lanes) {
+  const Type type = b.type(vector);
+  if (!b[vector].is_vector) return vector;
+  if (bit_width(type) < 64)
+    return b.emit({.op = Op::Permute, .type = type, .is_vector = true, .args = Args{vector, lanes}});
+  const Value low = permute(b.alu(Op::Unpack64X, {vector}), lanes);
+  return b.alu(Op::Pack64, type, {low, permute(b.alu(Op::Unpack64Y, {vector}), lanes)});
+}
+
+}  // namespace weft::simd

@@ -1,0 +1,122 @@
+#include "simd/phases.h"
+
+#include <algorithm>
+
+#include "simd/queries.h"
+
+namespace weft::simd {
+namespace {
+
+using namespace ir;
+
+constexpr u32 kMaxRecomputedOps = 24;
+constexpr u32 kNoSlot = ~0U;
+
+u32 words_of(Type type) { return bit_width(type) == 64 ? 2 : 1; }
+
+}  // namespace
+
+Phases::Phases(const Function& function, const Shapes& shapes)
+    : function_(function),
+      shapes_(shapes),
+      holds_barrier_(find_barrier_holders(function)),
+      jump_depths_(find_jump_depths(function)),
+      last_users_(find_last_users(function)),
+      kinds_(function.size()),
+      is_boundary_(function.size()),
+      costs_(function.size()),
+      slots_(function.size(), kNoSlot) {
+  for (const Value value : function.values())
+    if (function[value].op == Op::Const || function[value].op == Op::Undef) kinds_[value] = Kind::Outer;
+  plan_region(Function::kBody);
+  for (const Value value : function.values()) {
+    if (slots_[value] != kNoSlot || (kinds_[value] != Kind::Saved && kinds_[value] != Kind::SavedOnce)) continue;
+    u32& words = kinds_[value] == Kind::Saved ? saved_words_ : saved_once_words_;
+    slots_[value] = std::exchange(words, words + words_of(function.type(value)));
+  }
+}
+
+bool Phases::leaves_itself(Value construct) const {
+  for (const Region region : function_[construct].regions())
+    if (jump_depths_[region] < function_[region].depth) return true;
+  return false;
+}
+
+void Phases::plan_region(Region region) {
+  Value phase_start = function_[region].first;
+  bool follows_effect = false;
+  for (const Value value : function_.instructions(region)) {
+    const Op op = function_[value].op;
+    if (holds_barrier_[value] == 0 && !has(op, kTerminator) && !leaves_itself(value)) {
+      kinds_[value] = classify(value, follows_effect);
+      follows_effect |= has(op, kEffect) || has(op, kConstruct);
+      continue;
+    }
+    for (Value inner = phase_start; inner != value; inner = function_[inner].next) {
+      save_if_needed(inner, value);
+      for (const Value result : function_[inner].results) save_if_needed(result, value);
+    }
+    plan_boundary(value);
+    phase_start = function_[value].next;
+    follows_effect = false;
+  }
+}
+
+void Phases::plan_boundary(Value value) {
+  const Inst& inst = function_[value];
+  is_boundary_[value] = 1;
+  const auto plan_receivers = [&](ValueRange receivers) {
+    for (const Value receiver : receivers)
+      kinds_[receiver] = shapes_[receiver].is_uniform() ? Kind::Outer : Kind::Saved;
+  };
+  if (inst.op == Op::Loop) plan_receivers(function_.params(value));
+  if (inst.op == Op::Repeat) share_slots_with_params(value);
+  plan_receivers(inst.results);
+  for (const Region region : inst.regions()) plan_region(region);
+}
+
+Phases::Kind Phases::classify(Value value, bool follows_effect) {
+  const Inst& inst = function_[value];
+  const bool is_early_load = inst.op == Op::LoadAt && (!follows_effect || (inst.flags & kInvariant) != 0);
+  if (!has(inst.op, kPure) && !is_early_load) return Kind::Inner;
+  u32 cost = 1;
+  bool is_outer = shapes_[value].is_uniform();
+  for (const Value arg : inst.args) {
+    if (kinds_[arg] != Kind::Outer && kinds_[arg] != Kind::Recomputed) return Kind::Inner;
+    is_outer &= kinds_[arg] == Kind::Outer;
+    cost += costs_[arg];
+  }
+  if (is_outer) return Kind::Outer;
+  if (!has(inst.op, kPure) || cost > kMaxRecomputedOps || is_float(inst.type)) return Kind::Inner;
+  costs_[value] = static_cast<u8>(cost);
+  return Kind::Recomputed;
+}
+
+// What a boundary passes on to a slot, the phase before it stores there.
+void Phases::save_if_needed(Value value, Value boundary) {
+  const Value user = last_users_[value];
+  if (kinds_[value] != Kind::Inner || !user || user < boundary) return;
+  if (shapes_[value].is_uniform()) {
+    kinds_[value] = Kind::SavedOnce;
+  } else if (user > boundary) {
+    kinds_[value] = Kind::Saved;
+  }
+}
+
+// A value for the next trip can go straight to its param's slot, once nothing reads the param any more.
+void Phases::share_slots_with_params(Value repeat) {
+  const Inst& inst = function_[repeat];
+  if (inst.region != function_[inst.target()].body()) return;
+  for (u32 i = 0; i < inst.args.size(); ++i) {
+    const Value param = function_.params(inst.target())[i], next = inst.args[i];
+    const Inst& definition = function_[next];
+    const bool is_from_boundary =
+        definition.op == Op::Param || (definition.op == Op::Result && is_boundary(definition.target()));
+    if (kinds_[param] != Kind::Saved || kinds_[next] != Kind::Saved || slots_[next] != kNoSlot || is_from_boundary ||
+        definition.region != inst.region || (last_users_[param] && last_users_[param] > next))
+      continue;
+    slots_[param] = slots_[next] = std::exchange(saved_words_, saved_words_ + words_of(function_.type(param)));
+  }
+}
+
+}  // namespace weft::simd

@@ -1,0 +1,45 @@
+// Finds the loads, or stores, that touch neighbouring bytes, such as a vec4's four. They become one access.
+#pragma once
+
+#include "simd/shapes.h"
+
+namespace weft::simd {
+
+inline constexpr u32 kMaxRecordBytes = 16;
+
+/// Accesses in order of address, with no gap. It is 1 or 2 bytes long, or whole words.
+struct Record {
+  std::vector<ir::Value> members;
+  u32 bytes = 0;
+};
+
+class Records {
+ public:
+  Records(const ir::Function& function, const Shapes& shapes);
+
+  /// The record to make at this access: its first load or its last store. Null at its other members.
+  const Record* starting_at(ir::Value access) const {
+    return numbers_[access] == 0 ? nullptr : &records_[numbers_[access] - 1];
+  }
+
+ private:
+  // Accesses that differ by constant offsets, with nothing between them that forbids moving them together.
+  struct Neighbours {
+    ir::Value root;
+    std::vector<ir::Value> members;
+  };
+
+  void scan(ir::Region region);
+  void add(ir::Value access, std::vector<Neighbours>& open);
+  bool can_join(const Neighbours& neighbours, ir::Value access) const;
+  bool can_compute_before(ir::Value value, ir::Value place, u32 depth = 0) const;
+  void close(Neighbours& neighbours);
+  void add_record(std::span<const ir::Value> members, u32 bytes);
+
+  const ir::Function& function_;
+  const Shapes& shapes_;
+  std::vector<Record> records_;
+  Table<ir::Value, u32> numbers_;
+};
+
+}  // namespace weft::simd

@@ -1,0 +1,136 @@
+// Starts from the hope that everything is uniform, and walks the function until nothing changes.
+#include "simd/shapes.h"
+
+#include <algorithm>
+
+#include "simd/queries.h"
+
+namespace weft::simd {
+namespace {
+
+using namespace ir;
+
+// What is still changing after so many walks gives up its known bits, and then its shape.
+constexpr u32 kRoundsForBits = 2;
+constexpr u32 kRoundsForShapes = 12;
+
+}  // namespace
+
+Shapes Shapes::of_gang(const Function& function, u32 gang_size, u32 lanes, u32 subgroup_size) {
+  const Level level = subgroup_size >= gang_size ? Level::Gang : subgroup_size >= lanes ? Level::Vector : Level::Lane;
+  return {function, gang_size, lanes, level, false};
+}
+
+Shapes Shapes::of_workgroup(const Function& function) { return {function, 1, 1, Level::Lane, true}; }
+
+Shapes::Shapes(const Function& function, u32 gang_size, u32 lanes, Level subgroup_level, bool is_workgroup)
+    : ShapeAlgebra(gang_size, lanes),
+      function_(&function),
+      subgroup_level_(subgroup_level),
+      is_workgroup_(is_workgroup),
+      shapes_(function.size()),
+      flows_(function.size()),
+      is_merged_(function.size()),
+      repeat_counts_(function.size()) {
+  for (const Value value : function.values())
+    if (function[value].op == Op::Repeat) ++repeat_counts_[function[value].target()];
+  do {
+    has_changed_ = false;
+    for (const Value value : function.values()) visit(value);
+    ++round_;
+  } while (has_changed_);
+}
+
+void Shapes::visit(Value value) {
+  const Inst& inst = (*function_)[value];
+  switch (inst.op) {
+    case Op::Param:
+    case Op::Result:
+    case Op::Block:
+    case Op::Unreachable: return;
+    case Op::If: flows_[value].parks |= !shapes_[inst.args[0]].is_uniform(); return;
+    case Op::Loop: return merge_into(function_->params(value), inst.args, false);
+    case Op::Exit:
+    case Op::Repeat: return visit_jump(value);
+    default: shapes_[value] = of_instruction(inst);
+  }
+}
+
+Shape Shapes::of_instruction(const Inst& inst) {
+  if (has(inst.op, kAlu) || inst.op == Op::InRange) {
+    std::array<Shape, 4> operands;
+    for (size_t i = 0; i < inst.args.size(); ++i) operands[i] = shapes_[inst.args[i]];
+    return of_op(inst.op, function_->type(inst.args[0]), inst.type, std::span(operands).first(inst.args.size()));
+  }
+  if (inst.op == Op::Const) return of_constant(inst.type, inst.imm);
+  if (inst.op == Op::GangLane && !is_workgroup_) return of_gang_lane();
+  if (inst.op == Op::GangLane || inst.op == Op::LocalIndex) return {.level = Level::Lane};
+  // Gangs run one after another, and another thread may write in between.
+  if (inst.op == Op::LoadAt && is_workgroup_ && inst.as<Access>().is_coherent != 0) return Shape::of_data();
+
+  Level level = Level::Gang;
+  if (info(inst.op).spread == Spread::Subgroup || (inst.op == Op::Reduce && inst.as<Reduction>().cluster == 0)) {
+    level = subgroup_level_;
+  } else if (inst.op == Op::Shuffle && shapes_[inst.args[1]].is_uniform()) {
+    level = subgroup_level_;
+  } else if (info(inst.op).spread == Spread::None) {
+    level = Level::Lane;
+  } else {
+    for (const Value arg : inst.args)
+      level = std::max(level, shapes_[arg].is_scalar() ? shapes_[arg].level : Level::Lane);
+  }
+  return level == Level::Lane ? Shape::of_data() : Shape{.level = level};
+}
+
+void Shapes::visit_jump(Value jump) {
+  const Function& function = *function_;
+  const Inst& inst = function[jump];
+  const Value target = inst.target();
+  bool is_masked = false, leaves_loop = false;
+  for (Value crossed = owner_of(function, jump); crossed != target; crossed = owner_of(function, crossed)) {
+    is_masked |= flows_[crossed].parks;
+    leaves_loop |= function[crossed].op == Op::Loop;
+    raise(flows_[crossed].loses_lanes, is_masked);
+  }
+
+  // Values need blending unless all invocations that pass them do so at one place and one time.
+  Flow& flow = flows_[target];
+  raise(flow.parks, is_masked);
+  if (inst.op == Op::Repeat) {
+    raise(flow.parks_repeats, is_masked);
+    raise(flow.blends_params, flow.parks_repeats && (repeat_counts_[target] > 1 || leaves_loop));
+    merge_into(function.params(target), inst.args, flow.blends_params);
+  } else {
+    const bool is_one_time = function[target].exit_count == 1 && !leaves_loop && function[target].op != Op::Loop;
+    raise(flow.blends_results, flow.parks && !is_one_time);
+    merge_into(function[target].results, inst.args, flow.blends_results);
+  }
+}
+
+void Shapes::raise(bool& flag, bool value) {
+  has_changed_ |= value && !flag;
+  flag |= value;
+}
+
+void Shapes::merge_into(ValueRange receivers, std::span<const Value> values, bool blends) {
+  for (u32 i = 0; i < receivers.size(); ++i) {
+    const Value receiver = receivers[i];
+    Shape& old = shapes_[receiver];
+    const bool is_first = std::exchange(is_merged_[receiver], 1) == 0;
+    Shape merged = is_first ? shapes_[values[i]] : either(old, shapes_[values[i]]);
+    if (blends) merged = either(merged, {.level = Level::Lane, .likely_stride = 0});
+    if (is_first || merged == old) {
+      old = merged;
+      continue;
+    }
+    if (round_ >= kRoundsForBits && merged.level == old.level) merged.known_bits = merged.residue = 0;
+    old = merged;
+    // A result is read after all that feeds it, so only a param calls for another walk.
+    if ((*function_)[receiver].op != Op::Param) continue;
+    has_changed_ = true;
+    if (round_ >= kRoundsForShapes)
+      for (const Value param : receivers) shapes_[param] = Shape::of_data();
+  }
+}
+
+}  // namespace weft::simd

@@ -1,0 +1,151 @@
+// Conversions, and other ops that move bits between lanes or change their width.
+#include <algorithm>
+
+#include "ir/fail.h"
+#include "x86/selector.h"
+
+namespace weft::x86 {
+namespace {
+
+using namespace ir;
+
+constexpr u8 kSwapMiddleQuarters = 0xd8;  // for vpermq
+constexpr u8 kNotLess = 0x1d, kBothNumbers = 0x07;
+
+}  // namespace
+
+void Selector::convert(Value value) {
+  const Inst& inst = in_[value];
+  const Value x = inst.args[0];
+  const bool from_wide = bit_width(in_.type(x)) == 64, to_wide = bit_width(inst.type) == 64;
+  const auto source = [&] { return Pair{vec(x, 0), vec(x, 1)}; };
+  const auto define = [&](Pair regs) { define_vector(value, regs); };
+  switch (inst.op) {
+    case Op::Bitcast: return define(source());
+    case Op::I2i:
+    case Op::U2u:
+      if (from_wide == to_wide) return define(source());
+      if (from_wide) return define({low_words(source())});
+      return define(widen_words(vec(x), inst.op == Op::I2i ? v(M::vpsrad, {vec(x)}, 31) : repeated(0)));
+    case Op::Unpack64X: return define({low_words(source())});
+    case Op::Unpack64Y: return define({high_words(source())});
+    case Op::Pack64: {
+      const bool is_record = forms_[x].wide[0] && inst.args[1].index == x.index + 1;
+      return define(is_record ? forms_[x].wide : widen_words(vec(x), vec(inst.args[1])));
+    }
+    case Op::B2i:
+    case Op::B2f: {
+      const Reg one = repeated(inst.op == Op::B2i ? 1 : float_bits(inst.type, 1), bit_width(inst.type));
+      if (to_wide) return define({v(M::vpand, {wide_mask(x, 0), one}), v(M::vpand, {wide_mask(x, 1), one})});
+      return define({forms_[x].inverse ? v(M::vpandn, {forms_[x].inverse, one}) : v(M::vpand, {vec(x), one})});
+    }
+    case Op::I2f: return define(to_wide ? to_doubles(M::vcvtdq2pd, x) : Pair{v(M::vcvtdq2ps, {vec(x)})});
+    case Op::F2i: return define({float_to_word(x)});
+    case Op::F2f:
+      if (from_wide == to_wide) return define(source());
+      return define(to_wide ? to_doubles(M::vcvtps2pd, x) : Pair{from_doubles(M::vcvtpd2ps, source())});
+    case Op::PackHalf:
+      forms_[value].shorts = v(M::vcvtps2ph, {vec(x)}, 0);
+      return define({v(M::vpmovzxwd, {forms_[value].shorts})});
+    case Op::UnpackHalf: return define({v(M::vcvtph2ps, {shorts(x)})});
+    default: fail_internal("x86-64 has no vector pattern for {}", name_of(inst.op));
+  }
+}
+
+Selector::Pair Selector::to_doubles(M mnemonic, Value source) {
+  if (!in_[source].is_vector) return {v(mnemonic, {vec(source)})};
+  const Reg ordered = v(M::vpermq, {vec(source)}, kSwapMiddleQuarters);
+  return {v(mnemonic, {ordered}), v(mnemonic, {v(M::vextracti128, {ordered}, 1)})};
+}
+
+Reg Selector::from_doubles(M mnemonic, Pair source) {
+  const Reg first = v(mnemonic, {source[0]});
+  if (source[0] == source[1]) return v(M::vinserti128, {first, first}, 1);
+  return v(M::vpermq, {v(M::vinserti128, {first, v(mnemonic, {source[1]})}, 1)}, kSwapMiddleQuarters);
+}
+
+// The instruction gives the least integer for whatever does not fit, and for NaN.
+Reg Selector::float_to_word(Value source) {
+  if (in_.type(source) == Type::F32) {
+    const Reg x = vec(source);
+    const Reg is_too_large = v(M::vcmpps, {x, repeated(float_bits(Type::F32, 0x1p31))}, kNotLess);
+    return v(M::vpand, {v(M::vpxor, {v(M::vcvttps2dq, {x}), is_too_large}), v(M::vcmpps, {x, x}, kBothNumbers)});
+  }
+  const auto clamped = [&](u32 half) {
+    const Reg x = vec(source, half);
+    const Reg number = v(M::vpand, {x, v(M::vcmppd, {x, x}, kBothNumbers)});
+    return v(M::vminpd, {number, repeated(float_bits(Type::F64, 0x1p31 - 1), 64)});
+  };
+  const Reg first = clamped(0);
+  return from_doubles(M::vcvttpd2dq, {first, in_[source].is_vector ? clamped(1) : first});
+}
+
+Reg Selector::shorts(Value value) {
+  if (forms_[value].shorts) return forms_[value].shorts;
+  // A mask or shift that picks one half of the word becomes part of the shuffle.
+  const Inst& inst = in_[value];
+  const bool is_high = inst.op == Op::Ushr && in_.is_constant(inst.args[1], 16);
+  const bool is_low = inst.op == Op::Iand && in_.is_constant(inst.args[1], 0xffff);
+  const u32 first = is_high ? 0x07060302 : 0x05040100, second = first + 0x08080808;
+  const Reg packed = v(M::vpshufb, {vec(is_high || is_low ? inst.args[0] : value),
+                                    constant({first, second, first, second, first, second, first, second})});
+  return inst.is_vector ? v(M::vpermq, {packed}, 0x08) : packed;
+}
+
+Reg Selector::extract(Value vector, u32 lane) {
+  const Type type = in_.type(vector);
+  if (!lives_in_vectors(vector)) return gpr(vector);
+  if (lane == 0) return g(M::vmov_to_gpr, type, {vec(vector)});
+  if (bit_width(type) == 64) return g(M::lane, type, {vec(vector, lane / 2 % 2)}, lane / 4 * 2 + lane % 2);
+  return g(M::lane, type, {vec(vector)}, lane);
+}
+
+void Selector::select_extract(Value value) {
+  const Inst& inst = in_[value];
+  const Value vector = inst.args[0], lane = inst.args[1];
+  if (!in_[vector].is_vector && is_float(inst.type)) return define_vector(value, {vec(vector)});
+  Reg scalar;
+  if (const auto known = in_.constant(lane); known || !in_[vector].is_vector) {
+    scalar = extract(vector, known.value_or(0) % kLanes);
+  } else if (bit_width(inst.type) < 64) {
+    scalar = g(M::lane, inst.type, {vec(vector), g(M::and_, Type::I32, {gpr(lane)}, kLanes - 1)});
+  } else {
+    const Pair halves{vec(vector, 0), vec(vector, 1)};
+    const Reg index = g(M::and_, Type::I32, {gpr(lane)}, kLanes - 1);
+    const Reg low = g(M::movzx, Type::I64, {g(M::lane, Type::I32, {low_words(halves), index})});
+    scalar =
+        g(M::or_, Type::I64, {low, g(M::shl, Type::I64, {g(M::lane, Type::I32, {high_words(halves), index})}, 32)});
+  }
+  if (inst.type == Type::Bool) scalar = g(M::and_, Type::I32, {scalar}, 1);
+  forms_[value].gpr = scalar;
+  if (in_[vector].is_vector && bit_width(inst.type) < 64 && in_.constant(lane)) {
+    forms_[value].vector.fill(permute(vector, lane));
+  } else if (is_float(inst.type)) {
+    forms_[value].vector.fill(broadcast(scalar, inst.type));
+  }
+}
+
+Reg Selector::permute(Value vector, Value lanes) {
+  const Reg source = vec(vector);
+  if (!in_[vector].is_vector) return source;
+  const std::optional<VectorBits> table = constant_lanes(lanes);
+  if (!table) return v(M::vpermd, {vec(lanes), source});
+  const auto every_lane = [&](auto holds) {
+    for (u32 lane = 0; lane < kLanes; ++lane)
+      if (!holds(lane, (*table)[lane] % kLanes)) return false;
+    return true;
+  };
+  const auto selectors = [&](u32 step) {
+    u32 imm = 0;
+    for (u32 i = 0; i < 4; ++i) imm |= (*table)[i * step] / step % 4 << 2 * i;
+    return imm;
+  };
+  if (every_lane([](u32, u32 from) { return from == 0; })) return v(M::vpbroadcastd, {source});
+  if (every_lane([&](u32 lane, u32 from) { return from == lane / 4 * 4 + (*table)[lane % 4] % 4; }))
+    return v(M::vpshufd, {source}, selectors(1));
+  if (every_lane([&](u32 lane, u32 from) { return from == (*table)[lane & ~1U] % kLanes / 2 * 2 + lane % 2; }))
+    return v(M::vpermq, {source}, selectors(2));
+  return v(M::vpermd, {constant(*table), source});
+}
+
+}  // namespace weft::x86
