@@ -14,6 +14,7 @@ struct SourceOptions {
   std::vector<std::string> include_folders{};
   std::string entry_point{};  ///< Needed only where a module has several.
   bool fast_math = false;     ///< Assumes no NaN, infinity or signed zero, and allows reordering.
+  bool debug_info = false;    ///< Keeps GLSL's lines, for the reports of CompileOptions::check.
 };
 
 struct CompileOptions {
@@ -25,6 +26,7 @@ struct CompileOptions {
   std::vector<Constant> constants{};  ///< Specialisation constants.
   std::uint32_t subgroup_size = 0;    ///< 4, 8, 16, 32 or 64. By default WEFT_SUBGROUP_SIZE, or 8.
   bool robust = true;                 ///< An access out of bounds reads zero or is dropped.
+  bool check = false;  ///< Makes a dispatch look for races and other faults, slowly, and throw if it finds any.
   Engine engine = Engine::Default;
 };
 

@@ -22,7 +22,14 @@ struct Shader::State {
 namespace {
 
 glsl::Options glsl_options(const SourceOptions& options) {
-  return {.defines = options.defines, .include_folders = options.include_folders};
+  return {.defines = options.defines, .include_folders = options.include_folders, .debug_info = options.debug_info};
+}
+
+ir::Module read_module(std::span<const u32> words, const SourceOptions& options, bool keeps_variables = false) {
+  const runtime::FloatMode mode;  // Folding computes on this CPU.
+  spirv::ReadOptions chosen{.entry_point = options.entry_point, .fast_math = options.fast_math, .keeps_unused = true};
+  chosen.keeps_variables = keeps_variables;
+  return spirv::read(words, chosen);
 }
 
 binding::ScalarType type_of(const ir::SpecValue& spec) { return {spec.type, spec.is_signed && is_int(spec.type)}; }
@@ -65,9 +72,7 @@ Binding describe_binding(const binding::Descriptors& descriptors, ir::VariableId
 }  // namespace
 
 Shader::Shader(std::vector<u32> words, const SourceOptions& options) {
-  const runtime::FloatMode mode;  // Folding computes on this CPU.
-  ir::Module module =
-      spirv::read(words, {.entry_point = options.entry_point, .fast_math = options.fast_math, .keeps_unused = true});
+  ir::Module module = read_module(words, options);
   state_ = std::make_shared<State>(State{std::move(words), options, std::move(module)});
 }
 
@@ -124,14 +129,20 @@ std::vector<SpecialisationConstant> Shader::specialisation_constants() const {
 }
 
 Kernel Shader::compile(const CompileOptions& options) const {
-  const ir::Module& module = state_->module;
+  const runtime::FloatMode mode;
+  ir::Module module = options.check ? read_module(state_->words, state_->options, true) : state_->module;
   if (module.stage != ir::Stage::Compute) fail_unsupported("only a compute shader can be compiled to a kernel");
   opt::Options chosen{.robust = options.robust};
   chosen.subgroup_size = options.subgroup_size != 0 ? options.subgroup_size : runtime::default_subgroup_size();
   for (const CompileOptions::Constant& constant : options.constants)
     chosen.spec_overrides.push_back(override_for(module, constant));
-  return Kernel(std::make_shared<Kernel::State>(Kernel::State{
-      binding::used_variables(module), runtime::Kernel(module, chosen, api::engine_for(options.engine))}));
+
+  Table<ir::VariableId, u8> is_used = binding::used_variables(module);
+  auto checker = options.check ? std::make_unique<check::Checker>(module, chosen) : nullptr;
+  runtime::Kernel kernel(std::move(module), chosen,
+                         api::engine_for(options.check ? Engine::Interpreter : options.engine));
+  return Kernel(
+      std::make_shared<Kernel::State>(Kernel::State{std::move(is_used), std::move(checker), std::move(kernel)}));
 }
 
 Extent Kernel::workgroup_size() const {

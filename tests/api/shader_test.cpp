@@ -113,6 +113,15 @@ TEST(ShaderApi, NamesWhatIsWrongWithAShader) {
   EXPECT_THAT([] { scaling().compile({.constants = {{"1", 2000}}}); }, refuses("1024 invocations"));
 }
 
+TEST(ShaderApi, CheckingThrowsOnlyForAFault) {
+  const Floats x{1, 2, 3, 4};
+  Floats y(4);
+  Call call(scaling().compile({.check = true}));
+  call.bind("x", x).bind("y", y).push(Push()).dispatch(1);
+  EXPECT_THAT(y, ElementsAre(2, 4, 6, 8));
+  EXPECT_THAT([&] { call.dispatch(2); }, refuses("out-of-bounds"));
+}
+
 TEST(ShaderApi, FollowsADeviceAddress) {
   const Shader shader = Shader::from_glsl(R"(#version 450
     #extension GL_EXT_buffer_reference : require
