@@ -154,6 +154,13 @@ constexpr const Row* find_row(const Row (&rows)[size], u32 opcode) {
   return nullptr;
 }
 
+/// The opcode of the first row for `op`, or 0.
+constexpr u32 opcode_for(std::span<const OpcodeRow> rows, ir::Op op) {
+  for (const OpcodeRow& row : rows)
+    if (row.op == op) return row.opcode;
+  return 0;
+}
+
 /// The row of kAluRows or kLogicRows, or null.
 inline const OpcodeRow* alu_row(u32 opcode) {
   static constexpr auto kByOpcode = [] {

@@ -1,0 +1,103 @@
+// ALU ops.
+#include "spirv/writer/function_writer.h"
+
+namespace weft::spirv {
+
+u32 FunctionWriter::write_alu(ir::Value value) {
+  const ir::Inst& inst = f_[value];
+  const ir::Type source = f_.type(inst.args[0]);
+  switch (inst.op) {
+    case ir::Op::U2u:
+    case ir::Op::I2i:
+    case ir::Op::F2f: return write_conversion(inst);
+    case ir::Op::Bitcast: return write_bitcast(inst);
+    case ir::Op::Bcsel: return write_select(value);
+    case ir::Op::Pack64: {
+      const u32 words = vector_of(word_type(), {id(inst.args[0]), id(inst.args[1])});
+      const bool is_words = inst.type == ir::Type::I64 && !out_.is_native(inst.type);
+      return is_words ? words : emit(spv::OpBitcast, type_of(value), {words});
+    }
+    case ir::Op::Unpack64X:
+    case ir::Op::Unpack64Y: {
+      u32 words = id(inst.args[0]);
+      if (out_.is_native(source)) words = emit(spv::OpBitcast, out_.vector_type(word_type(), 2), {words});
+      return extract(word_type(), words, inst.op == ir::Op::Unpack64Y);
+    }
+    default: break;
+  }
+  if (!out_.is_native(source) || !out_.is_native(inst.type)) refuse(inst);
+  if (const u32 result = write_compound(value)) return result;
+
+  std::array<u32, 4> ids{};
+  for (size_t i = 0; i < inst.args.size(); ++i) ids[i] = id(inst.args[i]);
+  const Words operands = std::span<const u32>(ids).first(inst.args.size());
+  const u32 opcode = alu_opcode(inst.op, source);
+  const u32 instruction = opcode != 0 ? 0 : opcode_for(kGlslRows, inst.op);
+  if (opcode == 0 && instruction == 0) refuse(inst);
+  const u32 result = opcode != 0 ? emit(opcode, type_of(value), operands) : glsl(instruction, type_of(value), operands);
+  if ((inst.flags & ir::kPrecise) != 0 && ir::is_float(inst.type) && !is_conversion(inst.op))
+    out_.decorate(result, {spv::DecorationNoContraction});
+  return result;
+}
+
+/// Writes an op that is not one instruction on its own operands, or gives 0.
+u32 FunctionWriter::write_compound(ir::Value value) {
+  const ir::Inst& inst = f_[value];
+  const u32 type = type_of(value);
+  const auto arg = [&](size_t at) { return id(inst.args[at]); };
+  const auto real = [&](double number) { return constant(inst.type, ir::float_bits(inst.type, number)); };
+  const auto signed_word = [&] { return out_.scalar_type(ir::Type::I32, true); };
+  switch (inst.op) {
+    case ir::Op::UaddCarry: return write_second_half(spv::OpIAddCarry, inst);
+    case ir::Op::UsubBorrow: return write_second_half(spv::OpISubBorrow, inst);
+    case ir::Op::UmulHigh: return write_second_half(spv::OpUMulExtended, inst);
+    case ir::Op::ImulHigh: return write_second_half(spv::OpSMulExtended, inst);
+    case ir::Op::B2i: return emit(spv::OpSelect, type, {arg(0), constant(inst.type, 1), constant(inst.type, 0)});
+    case ir::Op::B2f: return emit(spv::OpSelect, type, {arg(0), real(1), real(0)});
+    case ir::Op::Fsat: return glsl(GLSLstd450NClamp, type, {arg(0), real(0), real(1)});
+    case ir::Op::Ldexp: return glsl(GLSLstd450Ldexp, type, {arg(0), stored_form(inst.args[1], true)});
+    case ir::Op::PackHalf:
+      return glsl(GLSLstd450PackHalf2x16, type,
+                  {vector_of(type_of(inst.args[0]), {arg(0), constant(ir::Type::F32, 0)})});
+    case ir::Op::UnpackHalf:
+      return extract(type, glsl(GLSLstd450UnpackHalf2x16, out_.vector_type(type, 2), {arg(0)}), 0);
+    case ir::Op::FrexpSig:
+    case ir::Op::FrexpExp: {
+      const u32 both =
+          glsl(GLSLstd450FrexpStruct, out_.type(spv::OpTypeStruct, {type_of(inst.args[0]), signed_word()}), {arg(0)});
+      if (inst.op == ir::Op::FrexpSig) return extract(type, both, 0);
+      return from_stored_form(extract(signed_word(), both, 1), inst.type, true);
+    }
+    // GPU compilers fold `x != x` away, but keep a test for NaN that is asked for by name.
+    case ir::Op::Fneu:
+    case ir::Op::Feq:
+      if (inst.args[0] != inst.args[1]) return 0;
+      [[fallthrough]];
+    case ir::Op::Ford:
+    case ir::Op::Funord: {
+      u32 has_nan = emit(spv::OpIsNan, type, {arg(0)});
+      if (inst.args[0] != inst.args[1])
+        has_nan = emit(spv::OpLogicalOr, type, {has_nan, emit(spv::OpIsNan, type, {arg(1)})});
+      return inst.op == ir::Op::Fneu || inst.op == ir::Op::Funord ? has_nan : emit(spv::OpLogicalNot, type, {has_nan});
+    }
+    default: return 0;
+  }
+}
+
+u32 FunctionWriter::write_second_half(u32 opcode, const ir::Inst& inst) {
+  const u32 type = type_of(inst.type);
+  return extract(type, emit(opcode, out_.type(spv::OpTypeStruct, {type, type}), {id(inst.args[0]), id(inst.args[1])}),
+                 1);
+}
+
+u32 FunctionWriter::write_select(ir::Value value) {
+  const ir::Inst& inst = f_[value];
+  adopt_pointee(value, inst.args[1]);
+  adopt_pointee(value, inst.args[2]);
+  u32 condition = id(inst.args[0]);
+  if (inst.type == ir::Type::I64 && !out_.is_native(inst.type))
+    condition = vector_of(type_of(ir::Type::Bool), {condition, condition});
+  return emit(spv::OpSelect, type_of(value), {condition, id_as(inst.args[1], value), id_as(inst.args[2], value)});
+}
+
+}  // namespace weft::spirv
