@@ -2,7 +2,7 @@ find_package(CLI11 REQUIRED)
 pkg_check_modules(spng REQUIRED IMPORTED_TARGET spng)
 
 add_subdirectory(measure)
-weft_layer(cli USES opt spirv glsl x86 runtime binding measure LINKS PkgConfig::spng)
+weft_layer(cli USES opt spirv spirv_writer glsl x86 runtime binding measure LINKS PkgConfig::spng)
 
 # Nothing refers to a subcommand's file, so the linker must be told to keep it.
 add_executable(weft main/main.cpp)

@@ -18,6 +18,7 @@ struct Options {
   std::vector<std::string> include_folders;
   bool debug_info = false;  ///< Keeps line numbers and the source text.
   bool is_relaxed = false;  ///< Takes OpenGL's loose uniforms, and gives bindings and locations where there are none.
+  bool validates = true;    ///< Whether load() does.
   u32 vulkan_minor = 2;     ///< The target is Vulkan 1.N, with the newest SPIR-V that it takes.
 };
 

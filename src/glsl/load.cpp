@@ -71,7 +71,7 @@ std::vector<u32> load(const std::string& path, Options options) {
   try {
     // The validator would give only the number of a capability that is newer than it is.
     spirv::check_capabilities(words);
-    validate(words);
+    if (options.validates) validate(words);
   } catch (const Error& error) {
     throw Error(error.kind(), path + ": " + error.what());
   }

@@ -45,6 +45,7 @@ constexpr u32 kSupportedCapabilities[] = {
     spv::CapabilityAtomicFloat64MinMaxEXT, spv::CapabilityExpectAssumeKHR, spv::CapabilityDotProductInputAll,
     spv::CapabilityDotProductInput4x8Bit, spv::CapabilityDotProductInput4x8BitPacked, spv::CapabilityDotProduct,
     spv::CapabilityGroupNonUniformRotateKHR, spv::CapabilityAtomicFloat32AddEXT, spv::CapabilityAtomicFloat64AddEXT,
+    spv::CapabilityStorageImageMultisample, spv::CapabilityImageMSArray, spv::CapabilityComputeDerivativeGroupLinearNV,
     kCapabilityFloatControls2,
 };
 
@@ -56,15 +57,14 @@ struct NamedCapability {
 #define NAMED(name) {spv::Capability##name, #name}
 constexpr NamedCapability kMissingCapabilities[] = {
     NAMED(Geometry), NAMED(Tessellation), NAMED(Addresses), NAMED(Linkage), NAMED(Kernel), NAMED(Groups),
-    NAMED(AtomicStorage), NAMED(TessellationPointSize), NAMED(GeometryPointSize), NAMED(StorageImageMultisample),
-    NAMED(ImageRect), NAMED(SampledRect), NAMED(InputAttachment), NAMED(SparseResidency), NAMED(ImageMSArray),
-    NAMED(InterpolationFunction), NAMED(GeometryStreams), NAMED(MultiViewport), NAMED(UniformDecoration),
-    NAMED(FragmentShadingRateKHR), NAMED(AtomicStorageOps), NAMED(DenormFlushToZero), NAMED(RoundingModeRTZ),
-    NAMED(RayQueryKHR), NAMED(RayTraversalPrimitiveCullingKHR), NAMED(RayTracingKHR), NAMED(Int64ImageEXT),
-    NAMED(ShaderClockKHR), NAMED(FragmentFullyCoveredEXT), NAMED(MeshShadingNV), NAMED(MeshShadingEXT),
-    NAMED(FragmentBarycentricKHR), NAMED(ComputeDerivativeGroupQuadsNV), NAMED(FragmentDensityEXT),
-    NAMED(GroupNonUniformPartitionedNV), NAMED(RayTracingNV), NAMED(ComputeDerivativeGroupLinearNV),
-    NAMED(CooperativeMatrixNV), NAMED(FragmentShaderSampleInterlockEXT), NAMED(FragmentShaderShadingRateInterlockEXT),
+    NAMED(AtomicStorage), NAMED(TessellationPointSize), NAMED(GeometryPointSize), NAMED(ImageRect), NAMED(SampledRect),
+    NAMED(InputAttachment), NAMED(SparseResidency), NAMED(InterpolationFunction), NAMED(GeometryStreams),
+    NAMED(MultiViewport), NAMED(UniformDecoration), NAMED(FragmentShadingRateKHR), NAMED(AtomicStorageOps),
+    NAMED(DenormFlushToZero), NAMED(RoundingModeRTZ), NAMED(RayQueryKHR), NAMED(RayTraversalPrimitiveCullingKHR),
+    NAMED(RayTracingKHR), NAMED(Int64ImageEXT), NAMED(ShaderClockKHR), NAMED(FragmentFullyCoveredEXT),
+    NAMED(MeshShadingNV), NAMED(MeshShadingEXT), NAMED(FragmentBarycentricKHR), NAMED(ComputeDerivativeGroupQuadsNV),
+    NAMED(FragmentDensityEXT), NAMED(GroupNonUniformPartitionedNV), NAMED(RayTracingNV), NAMED(CooperativeMatrixNV),
+    NAMED(FragmentShaderSampleInterlockEXT), NAMED(FragmentShaderShadingRateInterlockEXT),
     NAMED(FragmentShaderPixelInterlockEXT), NAMED(RayTracingOpacityMicromapEXT), NAMED(AtomicFloat16MinMaxEXT),
     NAMED(RayCullMaskKHR), NAMED(BitInstructions), NAMED(AtomicFloat16AddEXT), NAMED(GroupUniformArithmeticKHR),
     // Newer than the headers.

@@ -83,6 +83,7 @@ void Globals::read(Instruction in) {
   switch (in.opcode()) {
     case spv::OpCapability:
       has_non_uniform_indices |= in[1] == spv::CapabilityShaderNonUniform;
+      has_compute_derivatives |= in[1] == spv::CapabilityComputeDerivativeGroupLinearNV;
       return preamble.capabilities.push_back(in[1]);
     case spv::OpExtension: preamble.extensions.emplace_back(in.string(1)); return;
     case spv::OpMemoryModel:

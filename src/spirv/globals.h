@@ -29,6 +29,7 @@ class Globals {
 
   Instruction entry_point;
   bool has_non_uniform_indices = false;
+  bool has_compute_derivatives = false;
   /// Those that code has named, in the order of their ids. Reading one may add more.
   std::vector<const FunctionInfo*> functions;
 

@@ -190,6 +190,10 @@ void FunctionReader::read_texel_pointer(Instruction in) {
   types_.require_same(texel, *image.type->element);
   ImageAccess access{.op = ir::Op::Texel, .image = image_op_of(*image.type), .args = {image.ref}};
   add_components(access, in[4], coordinate_count(access.op, access.image), false);
+  if (globals_.module.types[image.data].is_multisampled) {
+    access.image.operands = ir::kImageSample;
+    add_components(access, in[5], 1, false);
+  }
   const ir::Value ref = b_.emit(access.op, ir::Type::Ref, Values(access.args), ir::to_imm(access.image));
   define(in[2], {.kind = Place::Kind::Texel, .type = &texel, .ref = ref});
 }

@@ -166,7 +166,9 @@ void FunctionReader::read_ballot_query(Instruction in) {
 }
 
 void FunctionReader::read_fragment_op(Instruction in) {
-  require(globals_.module.stage == ir::Stage::Fragment, "only a fragment shader has derivatives and helpers");
+  const bool is_derivative = in.opcode() <= spv::OpFwidthCoarse;
+  require(globals_.module.stage == ir::Stage::Fragment || (is_derivative && globals_.has_compute_derivatives),
+          "only a fragment shader has derivatives and helpers");
   if (in.opcode() == spv::OpDemoteToHelperInvocation) return void(b_.emit(ir::Op::Demote, ir::Type::Void));
   if (in.opcode() == spv::OpIsHelperInvocationEXT)
     return define_checked(in, {b_.emit(ir::Op::IsHelper, ir::Type::Bool)});

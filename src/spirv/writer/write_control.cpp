@@ -163,7 +163,7 @@ void FunctionWriter::close_frame() {
   for (const Jump& arrival : frame.arrivals)
     if (std::ranges::none_of(ways, [&](const Jump& way) { return way.goes_with(arrival); }))
       ways.push_back({arrival.target, arrival.repeats, join(frame.arrivals, arrival)});
-  std::ranges::stable_partition(ways, [&](const Jump& way) { return way.target != frame.construct; });
+  std::stable_partition(ways.begin(), ways.end(), [&](const Jump& way) { return way.target != frame.construct; });
   std::vector<u32> is_taken;
   for (const Jump& way : std::span(ways).first(ways.size() - 1)) {
     std::vector<u32> operands;

@@ -52,8 +52,9 @@ class FunctionWriter::ImageWriter {
   u32 texel_pointer() {
     rest_ = rest_.subspan(1);
     const u32 image = w_.pointer(inst_.args[0]);
-    return marked(w_.emit(spv::OpImageTexelPointer, w_.type_of(value_),
-                          {image, take(coordinate_count(inst_.op, op_)), out_.word(0)}));
+    return marked(
+        w_.emit(spv::OpImageTexelPointer, w_.type_of(value_),
+                {image, take(coordinate_count(inst_.op, op_)), has(ir::kImageSample) ? take(1) : out_.word(0)}));
   }
 
  private:

@@ -6,6 +6,8 @@ namespace {
 
 bool is_resizing(ir::Op op) { return op == ir::Op::U2u || op == ir::Op::I2i || op == ir::Op::F2f; }
 ir::Type widened(ir::Type type) { return ir::is_float(type) ? ir::Type::F32 : ir::Type::I32; }
+/// Whether a deferred value is made in its narrow SPIR-V type. A module need not have the narrow integers at all.
+bool has_own_type(const ir::Inst& inst) { return inst.op == ir::Op::Load || inst.op == ir::Op::F2f; }
 
 }  // namespace
 
@@ -37,7 +39,11 @@ bool FunctionWriter::is_deferred(ir::Value value) const {
 u32 FunctionWriter::id(ir::Value value) {
   const ir::Inst& inst = f_[value];
   if (inst.type == ir::Type::Ref) return pointer(value);
-  if (is_deferred(value)) return resized(value, widened(inst.type), false);
+  if (is_deferred(value)) {
+    if (has_own_type(inst)) return resized(value, widened(inst.type), false);
+    const u32 wide = resized(inst.args[0], ir::Type::I32, inst.op == ir::Op::I2i);
+    return emit(spv::OpBitwiseAnd, word_type(), {wide, out_.word(ir::all_ones(inst.type))});
+  }
   if (ids_[value] != 0) return ids_[value];
   return ids_[value] =
              inst.op == ir::Op::Const ? constant(inst.type, inst.imm) : out_.constant(spv::OpUndef, type_of(value));
@@ -57,7 +63,7 @@ u32 FunctionWriter::resized(ir::Value value, ir::Type type, bool extends_sign, b
   const ir::Inst& inst = f_[value];
   ir::Type held = inst.type;
   u32 source = 0;
-  if (is_deferred(value)) {
+  if (is_deferred(value) && has_own_type(inst)) {
     source = inst.op == ir::Op::Load ? ids_[value] : stored_form(value, false);
   } else if (is_held_wider(held)) {
     source = id(value);
