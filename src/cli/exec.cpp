@@ -1,12 +1,16 @@
 // `weft exec`: runs a Vulkan program on Weft's driver, and on no other.
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <csignal>
 #include <cstdlib>
 #include <cstring>
 #include <filesystem>
 
+#include "check/report.h"
 #include "cli/command.h"
+#include "cli/shader_flags.h"
 #include "ir/fail.h"
 #include "runtime/settings.h"
 
@@ -45,12 +49,48 @@ int become_program(std::vector<std::string>& words) {
   return error == ENOENT ? kNotFound : kCannotRun;
 }
 
+/// Runs the program to its end, and gives its status as a shell would.
+int wait_for_program(std::vector<std::string>& words) {
+  const pid_t child = fork();
+  if (child < 0) fail_invalid("cannot start {}: {}", words[0], std::strerror(errno));
+  if (child == 0) _exit(become_program(words));
+  // The terminal interrupts the program too, and what was found until then is still wanted.
+  std::signal(SIGINT, SIG_IGN);
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
+  return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+/// The driver, in the program and in any that it starts, adds what it finds to a log.
+int check_program(std::vector<std::string>& words, bool wants_json) {
+  std::string log = absolute(std::filesystem::temp_directory_path()) / "weft-check-XXXXXX";
+  const int file = mkstemp(log.data());
+  if (file < 0) fail_invalid("cannot make {}: {}", log, std::strerror(errno));
+  close(file);
+  setenv("WEFT_CHECK", "1", 1);
+  setenv("WEFT_CHECK_LOG", log.c_str(), 1);
+  const int status = wait_for_program(words);
+  const std::vector<check::Report> reports = check::read_log(log);
+  std::filesystem::remove(log);
+
+  if (wants_json) fmt::print("{}", check::to_json(reports));
+  if (reports.empty()) return status;
+  u64 hits = 0;
+  for (const check::Report& report : reports) hits += report.count;
+  fmt::print(stderr, "weft: the check found {} faulty place{}, hit {} time{} in all\n", reports.size(),
+             reports.size() == 1 ? "" : "s", hits, hits == 1 ? "" : "s");
+  return kFailure;
+}
+
 class Exec : public Command {
   void declare(Arguments& arguments) override {
     arguments.list("program", "PROGRAM", program_, "The program and its arguments, after --").required();
     arguments.number("--threads", 1, runtime::kMaxThreads, threads_, "Threads (default: WEFT_THREADS, or all cores)");
     arguments.choice("--subgroup-size", {"4", "8", "16", "32", "64"}, subgroup_size_,
                      "For pipelines that require none (default: WEFT_SUBGROUP_SIZE, or 8)");
+    debug_.declare(arguments);
+    arguments.flag("--check", checks_, "Report races, stray accesses and undefined results, and fail if there are any");
+    arguments.flag("--json", wants_json_, "Check, and print the reports as JSON at the end");
     arguments.text("--dump", "FOLDER", dump_, "Save each pipeline's SPIR-V, specialisation, IR and assembly");
     arguments.choice("--log", {"quiet", "failures", "pipelines", "times"}, log_, "What the driver reports");
     arguments.footer("Example: weft exec --subgroup-size 32 -- ctest");
@@ -61,12 +101,16 @@ class Exec : public Command {
     if (threads_ != 0) pass_on("WEFT_THREADS", std::to_string(threads_));
     pass_on("WEFT_SUBGROUP_SIZE", subgroup_size_);
     pass_on("WEFT_LOG", log_);
+    pass_on("WEFT_PRINT_ONLY", debug_.print_only);
+    if (debug_.timeout_seconds != 0) pass_on("WEFT_TIMEOUT", fmt::format("{}", debug_.timeout_seconds));
     // The program may change its folder.
     if (!dump_.empty()) pass_on("WEFT_DUMP", std::filesystem::absolute(dump_));
     // A bad setting is named here, since the program may fall back on its own CPU code without a word.
     runtime::default_thread_count();
     runtime::default_subgroup_size();
-    return become_program(program_);
+    debug_.options();
+    return checks_ || wants_json_ || runtime::is_check_asked() ? check_program(program_, wants_json_)
+                                                               : become_program(program_);
   }
 
   static void pass_on(const char* name, const std::string& value) {
@@ -76,6 +120,9 @@ class Exec : public Command {
   std::vector<std::string> program_;
   u32 threads_ = 0;
   std::string subgroup_size_;
+  DebugFlags debug_;
+  bool checks_ = false;
+  bool wants_json_ = false;
   std::string dump_;
   std::string log_;
 };

@@ -9,7 +9,6 @@ class JobBoard {
  public:
   /// Counts the jobs that have been offered.
   u32 serial() const { return state_ >> kSerialShift; }
-  bool is_open() const { return (state_ & kOpen) != 0; }
 
   // For the owner: offer(), close(), wait until there are no helpers, then clear().
 

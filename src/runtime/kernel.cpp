@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "check/checker.h"
 #include "ir/fail.h"
 #include "opt/passes.h"
+#include "runtime/debugger.h"
 #include "runtime/float_mode.h"
 #include "runtime/pool.h"
 #include "runtime/program.h"
@@ -44,8 +46,6 @@ class Grid {
   u64 row_items_;
 };
 
-}  // namespace
-
 ir::Module interface_of(const ir::Module& module, const opt::Options& options) {
   ir::Module interface {
     .stage = module.stage, .workgroup_size = module.workgroup_size, .variables = module.variables,
@@ -55,9 +55,16 @@ ir::Module interface_of(const ir::Module& module, const opt::Options& options) {
   return interface;
 }
 
+}  // namespace
+
 Kernel::Kernel(ir::Module module, const opt::Options& options, Engine engine) {
   const FloatMode mode;  // Folding computes on this CPU.
   interface_ = interface_of(module, options);
+  debugger_ = Debugger::make(module, options.debug);
+  if (engine == Engine::Checker) {
+    checker_ = std::make_unique<check::Checker>(std::move(module), options);
+    return;
+  }
   program_ = make_program(std::move(module), options, engine);
   span_ = program_->groups_at_once();
 }
@@ -65,20 +72,33 @@ Kernel::Kernel(ir::Module module, const opt::Options& options, Engine engine) {
 Kernel::Kernel(Kernel&&) noexcept = default;
 Kernel::~Kernel() = default;
 
-void Kernel::dispatch(const abi::Launch& launch, Pool& pool) const {
+Reports Kernel::dispatch(const abi::Launch& launch, Pool& pool,
+                         std::span<const std::span<std::byte>> addressable) const {
+  Reports reports;
+  const auto run = [&](const abi::Launch& given) {
+    if (!checker_) return run_grid(given, pool);
+    const FloatMode mode;
+    reports = checker_->run(given, addressable);
+  };
+  debugger_ ? debugger_->watch(launch, run) : run(launch);
+  return reports;
+}
+
+void Kernel::run_grid(const abi::Launch& launch, Pool& pool) const {
   const Grid grid(launch.group_count, span_);
   const std::array<u32, 3>& base = launch.first_group;
   pool.for_each(grid.items(), cost_, [&](u64 first, u64 end) {
     grid.for_each_row(first, end, [&](u32 first_x, u32 end_x, u32 y, u32 z) {
+      if (debugger_) Debugger::check_time(launch);
       program_->run(launch, base[0] + first_x, base[0] + end_x, base[1] + y, base[2] + z);
     });
   });
 }
 
-void Kernel::dispatch(const abi::Launch& launch) const {
+Reports Kernel::dispatch(const abi::Launch& launch) const {
   // Never destroyed: other threads may still be dispatching when the program exits.
   static const auto* const pool = new std::shared_ptr(Pool::shared());
-  dispatch(launch, **pool);
+  return dispatch(launch, **pool);
 }
 
 Estimate Kernel::estimate(const std::array<u32, 3>& group_count) const {

@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "check/report.h"
 #include "ir/abi.h"
 #include "ir/module.h"
 #include "runtime/cost.h"
@@ -12,10 +13,17 @@ namespace weft::opt {
 struct Options;
 }
 
+namespace weft::check {
+class Checker;
+}
+
 namespace weft::runtime {
 
+class Debugger;
 class Pool;
 class Program;
+
+using Reports = std::vector<check::Report>;
 
 /// Safe to share between threads.
 class Kernel {
@@ -29,22 +37,24 @@ class Kernel {
   const ir::Module& interface() const { return interface_; }
   std::array<u32, 3> local_size() const { return interface_.local_size(); }
 
-  /// Returns when every workgroup has ended. Workgroups start in increasing order, x first.
-  void dispatch(const abi::Launch& launch, Pool& pool) const;
+  /// Returns when every workgroup has ended. Workgroups start in increasing order, x first. Throws at a time limit.
+  /// Only the checker gives reports, and reads `addressable`: what device addresses may reach, if that is known.
+  Reports dispatch(const abi::Launch& launch, Pool& pool, std::span<const std::span<std::byte>> addressable = {}) const;
   /// The same, on the pool that the whole process shares.
-  void dispatch(const abi::Launch& launch) const;
+  Reports dispatch(const abi::Launch& launch) const;
 
   /// How long one thread would take over these workgroups, going by earlier dispatches.
   Estimate estimate(const std::array<u32, 3>& group_count) const;
 
  private:
+  void run_grid(const abi::Launch& launch, Pool& pool) const;
+
   ir::Module interface_;
+  std::unique_ptr<const Debugger> debugger_;
+  std::unique_ptr<const check::Checker> checker_;  ///< Takes the place of `program_`.
   std::unique_ptr<const Program> program_;
-  u32 span_;  ///< How many workgroups of a row the pool hands out as one item.
+  u32 span_ = 1;  ///< How many workgroups of a row the pool hands out as one item.
   mutable Cost cost_;
 };
-
-/// What Kernel::interface() gives.
-ir::Module interface_of(const ir::Module& module, const opt::Options& options);
 
 }  // namespace weft::runtime

@@ -254,11 +254,11 @@ void Pool::work() {
 void Pool::work_as_spare() {
   while (!is_stopping_) {
     const u32 seen = spare_calls_;
-    {
-      const Guest seat(*this);
-      if (guests_ == 1) help();
-      while (waiting_tasks_ > 0) run_task();
+    if (take_empty_seat()) {
+      help();
+      --guests_;
     }
+    while (waiting_tasks_ > 0) run_task();
     idle_spare_.sleep_until([&] { return spare_calls_ != seen || is_stopping_; });
   }
 }
@@ -266,8 +266,7 @@ void Pool::work_as_spare() {
 void Pool::help() {
   Job* job = board_.join();
   if (!job) return;
-  while (job->run_chunk() > 0) {
-  }
+  while (job->run_chunk() > 0) continue;
   leave_job();
 }
 
@@ -279,34 +278,48 @@ void Pool::leave_job() {
 bool Pool::wait(const Wait& wait) {
   while (!wait.is_over()) {
     if (Clock::now() >= wait.deadline) return false;
-    if (guests_ == 0 && threads_ > 1) help_as_guest(wait);
-    const u32 seen = board_.serial();
+    u32 seen = board_.serial();
+    if (threads_ > 1 && take_empty_seat()) {
+      seen = help_as_guest(wait);
+      leave_seat();
+    }
     waiters_.sleep_until([&] { return wait.is_over() || (board_.serial() != seen && guests_ == 0); }, wait.deadline);
   }
   return true;
 }
 
-/// Returns when the wait is over, another guest has come, or nothing has been offered for a while.
-void Pool::help_as_guest(const Wait& wait) {
+bool Pool::take_empty_seat() {
+  u32 none = 0;
+  return guests_.compare_exchange_strong(none, 1);
+}
+
+/// A long job may have been offered while the seat was taken.
+void Pool::leave_seat() {
+  if (--guests_ > 0) return;
+  const Job* job = board_.join();
+  if (!job) return;
+  const bool is_long = job->time_left() >= kLongJob;
+  leave_job();
+  if (is_long) call_spare();
+}
+
+/// Returns the serial of the last job that it saw: when the wait is over, a leader has come to the seat, or nothing
+/// has been offered for a while.
+u32 Pool::help_as_guest(const Wait& wait) {
   const FloatMode mode;
-  std::optional<Guest> seat(std::in_place, *this);
   const auto must_go = [&] { return wait.is_over() || guests_ > 1; };
-  for (bool stays = true; stays && !must_go();) {
+  while (true) {
     const u32 seen = board_.serial();
     if (Job* job = board_.join()) {
-      // A chunk of a long job could outlast a deadline.
-      const bool is_too_long = wait.deadline != kNever && job->time_left() >= kLongJob;
-      while (!is_too_long && !must_go() && job->run_chunk() > 0) {
-      }
-      const bool needs_spare = job->time_left() >= kLongJob;
+      const bool may_outlast_wait = wait.deadline != kNever && job->time_left() >= kLongJob;
+      while (!may_outlast_wait && !must_go() && job->run_chunk() > 0) continue;
       leave_job();
-      if (needs_spare) {
-        seat.reset();
-        return call_spare();
-      }
+      if (may_outlast_wait) return seen;
     }
-    const Clock::duration limit = std::min(spin_time_, wait.deadline - Clock::now());
-    stays = limit > Clock::duration() && spin_until([&] { return must_go() || board_.serial() != seen; }, limit);
+    const Clock::duration time_left = wait.deadline - Clock::now();
+    if (time_left <= Clock::duration()) return seen;
+    const auto has_news = [&] { return must_go() || board_.serial() != seen; };
+    if (!spin_until(has_news, std::min(spin_time_, time_left)) || must_go()) return seen;
   }
 }
 

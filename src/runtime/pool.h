@@ -92,7 +92,9 @@ class Pool {
   void leave_job();
   void run_task();
   bool wait(const Wait& wait);
-  void help_as_guest(const Wait& wait);
+  u32 help_as_guest(const Wait& wait);
+  bool take_empty_seat();
+  void leave_seat();
   u32 news() const { return board_.serial() + posts_; }
 
   const u32 threads_;

@@ -22,6 +22,7 @@ class Program {
   virtual x86::Entry bare_entry() const { return nullptr; }
 };
 
+/// For the JIT or the interpreter.
 std::unique_ptr<Program> make_program(ir::Module module, const opt::Options& options, Engine engine);
 
 }  // namespace weft::runtime

@@ -48,6 +48,8 @@ Engine default_engine() {
   return Engine::Interpreter;
 }
 
+bool is_check_asked() { return setting("WEFT_CHECK").value_or("0") != "0"; }
+
 u32 default_thread_count() {
   const auto asked = number_setting("WEFT_THREADS", 1, kMaxThreads);
   return asked ? *asked : std::min(usable_cores(), kMaxThreads);

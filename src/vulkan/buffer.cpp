@@ -16,10 +16,12 @@ VkResult CreateBuffer(VkDevice device, const VkBufferCreateInfo* info, const VkA
   if (info->size > abi::kMaxBufferBytes)
     fail(VK_ERROR_OUT_OF_DEVICE_MEMORY, "{} bytes are past the limit of {} in a buffer", info->size,
          abi::kMaxBufferBytes);
-  return create<Buffer>(device, callbacks, out, info->size);
+  const bool has_address = info->usage & VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
+  return create<Buffer>(device, callbacks, out, info->size, has_address && from(device)->settings.checks());
 }
 
 void DestroyBuffer(VkDevice device, VkBuffer buffer, const VkAllocationCallbacks* callbacks) {
+  if (buffer && from(buffer)->is_tracked) from(device)->addressable.remove(*from(buffer));
   destroy(device, buffer, callbacks);
 }
 
@@ -36,8 +38,9 @@ void GetDeviceBufferMemoryRequirements(VkDevice, const VkDeviceBufferMemoryRequi
   fill_memory_requirements(info->pCreateInfo->size, *out);
 }
 
-VkResult BindBufferMemory(VkDevice, VkBuffer buffer, VkDeviceMemory memory, VkDeviceSize offset) {
+VkResult BindBufferMemory(VkDevice device, VkBuffer buffer, VkDeviceMemory memory, VkDeviceSize offset) {
   from(buffer)->data = from(memory)->data + offset;
+  if (from(buffer)->is_tracked) from(device)->addressable.add(*from(buffer));
   return VK_SUCCESS;
 }
 

@@ -8,6 +8,7 @@ namespace weft::vulkan {
 
 struct Buffer {
   u64 size = 0;
+  bool is_tracked = false;    ///< Whether it belongs in Device::addressable.
   std::byte* data = nullptr;  ///< Once memory is bound.
 
   /// `length` may be VK_WHOLE_SIZE.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "vulkan/addressable.h"
 #include "vulkan/extensions.h"
 #include "vulkan/features.h"
 #include "vulkan/instance.h"
@@ -16,6 +17,7 @@ struct Device : Dispatchable {
   const Extensions extensions;
   const Features features;
   PrivateData private_data;
+  Addressable addressable;
   Scheduler scheduler;
 };
 

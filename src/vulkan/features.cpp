@@ -101,6 +101,13 @@ constexpr Features kSupported{
     .shaderImageFloat32Atomics = true,
     .shaderImageFloat32AtomicAdd = true,
   },
+  .atomic_float2 = {
+    .shaderBufferFloat32AtomicMinMax = true,
+    .shaderBufferFloat64AtomicMinMax = true,
+    .shaderSharedFloat32AtomicMinMax = true,
+    .shaderSharedFloat64AtomicMinMax = true,
+    .shaderImageFloat32AtomicMinMax = true,
+  },
   .uniform_control_flow = {.shaderSubgroupUniformControlFlow = true},
   .texel_alignment = {.texelBufferAlignment = true},
   .shared_layout = {

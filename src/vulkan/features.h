@@ -12,6 +12,7 @@ struct Features {
   VkPhysicalDevicePipelineRobustnessFeaturesEXT pipeline_robustness;
   VkPhysicalDeviceRobustness2FeaturesEXT robustness2;
   VkPhysicalDeviceShaderAtomicFloatFeaturesEXT atomic_float;
+  VkPhysicalDeviceShaderAtomicFloat2FeaturesEXT atomic_float2;
   VkPhysicalDeviceShaderSubgroupUniformControlFlowFeaturesKHR uniform_control_flow;
   VkPhysicalDeviceTexelBufferAlignmentFeaturesEXT texel_alignment;
   VkPhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR shared_layout;

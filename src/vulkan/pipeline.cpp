@@ -1,5 +1,6 @@
 #include "vulkan/pipeline.h"
 
+#include "check/checker.h"
 #include "runtime/float_mode.h"
 #include "vulkan/descriptor_layout.h"
 #include "vulkan/device.h"
@@ -68,13 +69,18 @@ VkResult create_pipeline(VkDevice device, const VkComputePipelineCreateInfo& inf
 
 Pipeline::Pipeline(const Device& device, const Shader& shader, ir::Module module, const PipelineLayout& layout)
     : slots(find_slots(module, layout)),
+      device_(device),
+      name_(shader.is_checked || logs(LogLevel::Times) ? shader.name() : ""),
       has_loops_(has_loops(module)),
       kernel_(std::move(module), shader.options, device.settings.engine),
-      times_(logs(LogLevel::Times) ? &times_of(shader.name(), kernel_.local_size()) : nullptr) {}
+      times_(logs(LogLevel::Times) ? &times_of(name_, kernel_.local_size()) : nullptr) {}
 
 void Pipeline::dispatch(const abi::Launch& launch, runtime::Pool& pool) const {
   const runtime::Clock::time_point start = times_ ? runtime::Clock::now() : runtime::Clock::time_point();
-  kernel_.dispatch(launch, pool);
+  const auto addressable =
+      device_.settings.checks() ? device_.addressable.ranges() : std::vector<std::span<std::byte>>();
+  runtime::Reports reports = kernel_.dispatch(launch, pool, addressable);
+  if (!reports.empty()) check::publish(std::move(reports), "shader " + name_);
   if (times_) times_->add(group_count(launch), runtime::Clock::now() - start);
 }
 

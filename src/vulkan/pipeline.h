@@ -26,6 +26,8 @@ struct Pipeline {
   const std::vector<Slot> slots;  ///< In the order of their variables.
 
  private:
+  const Device& device_;
+  const std::string name_;  ///< Empty unless it may be shown.
   const bool has_loops_;
   const runtime::Kernel kernel_;
   PipelineTimes* const times_;  ///< Null unless they are logged.

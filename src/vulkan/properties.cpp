@@ -192,7 +192,8 @@ void GetPhysicalDeviceProperties(VkPhysicalDevice physical, VkPhysicalDeviceProp
           .driverVersion = version_number(WEFT_VERSION_NUMBERS),
           .deviceType = VK_PHYSICAL_DEVICE_TYPE_CPU,
           .limits = kLimits};
-  const std::string_view engine = settings.engine == runtime::Engine::Jit ? "JIT" : "interpreter";
+  constexpr std::string_view kEngineNames[] = {"JIT", "interpreter", "checker"};
+  const std::string_view engine = kEngineNames[static_cast<u32>(settings.engine)];
   set_text(out->deviceName,
            fmt::format("Weft ({}, {} thread{})", engine, settings.threads, settings.threads == 1 ? "" : "s"));
   fill_uuid(out->pipelineCacheUUID);

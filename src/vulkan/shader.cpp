@@ -52,16 +52,20 @@ u64 hash_bytes(std::string_view bytes) { return std::hash<std::string_view>()(by
 
 Shader::Shader(const Device& device, const VkComputePipelineCreateInfo& info)
     : entry_point(info.stage.pName),
+      is_checked(device.settings.checks()),
       options{.spec_overrides = spec_overrides(info.stage.pSpecializationInfo),
               .subgroup_size = subgroup_size(device, info.stage),
               .robust = is_robust(device, info)} {
   options.trusts_inner_indices = true;
+  options.debug = device.settings.debug;
   if (!info.stage.module) fail_invalid("the pipeline has no shader module");
   words = from(info.stage.module)->words;
 }
 
 ir::Module Shader::read() const {
-  return spirv::read(words, {.entry_point = entry_point, .stage = ir::Stage::Compute});
+  spirv::ReadOptions how{.entry_point = entry_point, .stage = ir::Stage::Compute};
+  how.keeps_variables = is_checked;
+  return spirv::read(words, how);
 }
 
 std::string Shader::name() const {

@@ -24,6 +24,7 @@ struct Shader {
 
   std::span<const u32> words;
   std::string entry_point;
+  bool is_checked;
   opt::Options options;
 };
 

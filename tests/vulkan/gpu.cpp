@@ -50,8 +50,10 @@ void Gpu::create_instance(bool validates) {
 void Gpu::create_device(bool is_robust) {
   VkPhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR shared{
       STYPE(PHYSICAL_DEVICE_WORKGROUP_MEMORY_EXPLICIT_LAYOUT_FEATURES_KHR)};
+  VkPhysicalDeviceShaderAtomicFloat2FeaturesEXT min_max{STYPE(PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_2_FEATURES_EXT),
+                                                        &shared};
   VkPhysicalDeviceShaderAtomicFloatFeaturesEXT atomics{STYPE(PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT),
-                                                       &shared};
+                                                       &min_max};
   VkPhysicalDevicePipelineRobustnessFeaturesEXT per_pipeline{STYPE(PHYSICAL_DEVICE_PIPELINE_ROBUSTNESS_FEATURES_EXT),
                                                              &atomics};
   VkPhysicalDeviceRobustness2FeaturesEXT robust2{STYPE(PHYSICAL_DEVICE_ROBUSTNESS_2_FEATURES_EXT), &per_pipeline};
