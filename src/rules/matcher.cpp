@@ -33,6 +33,7 @@ class Matcher::Attempt {
   ir::Value make_result() {
     for (u32 i = rule_.conditions_end; i < nodes_.size(); ++i)
       if (nodes_[i].is(kIsConstant)) bits_[i] = compute_constant(nodes_[i]);
+    if (!matcher_.uses_.empty()) move_uses();
     for (u32 i = rule_.root + 1; i < nodes_.size(); ++i)
       if (nodes_[i].is(kIsMade)) values_[i] = make(i).index;
     return value(rule_.result);
@@ -40,6 +41,7 @@ class Matcher::Attempt {
 
  private:
   ir::Value value(u32 node) const { return ir::Value(values_[node]); }
+  u32& uses(u32 node) { return matcher_.uses_.grow_to(value(node)); }
   ir::Type type(const Node& node) const { return type_at(typing_, node.type); }
   const ir::Inst& inst(u32 node) const { return node == rule_.root ? root_ : builder_[value(node)]; }
 
@@ -59,7 +61,7 @@ class Matcher::Attempt {
       const Node& node = nodes_[i];
       const ir::Inst& found = inst(i);
       if (type(node) != ir::Type::Void && type(node) != found.type) return false;
-      if (node.is(kIsUsedOnce) && matcher_.uses_.grow_to(value(i)) != 1) return false;
+      if (node.is(kIsUsedOnce) && uses(i) != 1) return false;
       typing_ |= typing_of(node.type, found.type);
       typed_ |= Typing{15} << 4 * node.type;
       bits_[i] = found.imm;
@@ -101,6 +103,22 @@ class Matcher::Attempt {
              if (node.is(kIsConstant)) return lowered.contains(ir::Op::Const, ir::Type::Void, type(node));
              return lowered.contains(node.op(), type(nodes_[node.args[0]]), type(node));
            });
+  }
+
+  // The ops that are made gain uses of the pattern's values, and those that die give theirs up.
+  void move_uses() {
+    for (const Node& node : nodes_.subspan(rule_.root + 1))
+      if (node.is(kIsMade) && !node.is(kIsConstant)) count_operands(node, 1);
+    for (u32 i = rule_.root + 1; i-- != 0;) {
+      const bool dies = i == rule_.root || (i != rule_.result && nodes_[i].kind == Kind::Op && uses(i) == 0);
+      if (dies) count_operands(nodes_[i], -1);
+    }
+  }
+
+  // A count of zero is unknown, and stays so.
+  void count_operands(const Node& user, int change) {
+    for (u32 i = 0; i < user.arity(); ++i)
+      if (user.args[i] < rule_.root && uses(user.args[i]) != 0) uses(user.args[i]) += change;
   }
 
   ir::Value make(u32 index) {

@@ -47,7 +47,6 @@ class Matcher : public ir::Peephole {
  protected:
   /// Asked last, of a rule that is about to fire.
   virtual bool allows(u32 /*rule*/) { return true; }
-  bool is_out_of_fuel() const { return fuel_ == 0; }
 
  private:
   class Attempt;

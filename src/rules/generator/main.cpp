@@ -87,7 +87,7 @@ int main(int count, char** words) try {
   std::transform(words + 3, words + count, sources.begin(), rules::read_source);
   const rules::CompiledRules compiled(rules::read_rules(sources));
   rules::write_code(words[1], "rules/table.h", rules::table_code(compiled));
-  rules::write_code(words[2], "rules/language/rule.h", rules::sources_code(sources));
+  rules::write_code(words[2], "rules/checks/reports.h", rules::sources_code(sources));
 } catch (const std::exception& error) {
   fmt::print(stderr, "{}\n", error.what());
   return 1;

@@ -81,7 +81,7 @@ class AutomatonBuilder {
       const Node node{.kind = items_[item].kind, .literal = items_[item].detail};
       for (auto i = static_cast<u32>(ir::Type::Bool); node.is_literal() && i <= static_cast<u32>(ir::Type::F64); ++i) {
         const auto type = static_cast<ir::Type>(i);
-        if (ir::is_float(type) != (node.kind == Kind::Real)) continue;
+        if (!can_have_type(node, type)) continue;
         fitting.try_emplace({literal_bits(node, type), type}, shapes_[kConstantShape]).first->second.push_back(item);
       }
     }

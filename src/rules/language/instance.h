@@ -35,8 +35,8 @@ class Dice {
 class InstanceSource {
  public:
   /// Gives up after `tries` draws in all.
-  InstanceSource(const Rule& rule, Typing typing, u32 tries)
-      : rule_(rule), dice_(typing), tries_(tries), last_{typing} {}
+  InstanceSource(const Rule& rule, Typing typing, u32 tries, u64 seed = 0)
+      : rule_(rule), dice_(typing + seed), tries_(tries), last_{typing} {}
 
   /// Null when the tries have run out. Lasts until the next call.
   const Instance* next();

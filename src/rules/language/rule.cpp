@@ -23,6 +23,13 @@ std::string Rule::describe(Typing typing) const {
   return description.empty() ? std::string(ir::name_of(type(typing, root))) : description;
 }
 
+bool can_have_type(const Node& literal, ir::Type type) {
+  if (literal.kind != Kind::Integer) return literal.kind == Kind::Real ? ir::is_float(type) : ir::is_int(type);
+  const u64 bits = literal_bits(literal, type);
+  const bool fits_signed = static_cast<u64>(ir::sign_extend(type, bits)) == literal.literal;
+  return !ir::is_float(type) && (fits_signed || (bits == literal.literal && type != ir::Type::Bool));
+}
+
 std::vector<Rule> read_rules(std::span<const Source> sources) {
   SyntaxReader reader;
   std::vector<Rule> rules;

@@ -25,6 +25,9 @@ struct Rule {
   std::string describe(Typing typing) const;
 };
 
+/// An integer has each type that it fits, signed or unsigned. 0 and -1 are also false and true.
+bool can_have_type(const Node& literal, ir::Type type);
+
 Rule check_rule(const RuleSyntax& syntax);
 
 /// Reads the files in order. Throws at the first error, with its file, line and column.

@@ -68,6 +68,12 @@ std::string join_tokens(const Tokens& tokens) {
 
 void Place::fail(u32 column, std::string_view cause) const { fail_invalid("{}:{}:{}: {}", file, line, column, cause); }
 
+void Place::expect_operands(const Expr& expr, size_t count) const {
+  if (expr.operands.size() == count) return;
+  fail(expr.column,
+       fmt::format("{} takes {} operand{}, not {}", expr.name, count, count == 1 ? "" : "s", expr.operands.size()));
+}
+
 class SyntaxReader::Line {
  public:
   Line(SyntaxReader& reader, const Place& place, const Tokens& tokens)
@@ -173,9 +179,7 @@ class SyntaxReader::Line {
     const auto found = definitions_.find(expr.name);
     if (found == definitions_.end()) return expr;
     const auto& [head, body] = found->second;
-    if (head.operands.size() != expr.operands.size())
-      place_.fail(expr.column,
-                  fmt::format("{} takes {} operands, not {}", expr.name, head.operands.size(), expr.operands.size()));
+    place_.expect_operands(expr, head.operands.size());
     Expr expanded = substitute(body, head.operands, expr, depth);
     if (!expr.annotation.empty()) expanded.annotation = expr.annotation;
     return expanded;

@@ -14,13 +14,6 @@ struct Source {
   std::string text;
 };
 
-struct Place {
-  std::string file;
-  u32 line = 0;
-
-  [[noreturn]] void fail(u32 column, std::string_view cause) const;
-};
-
 /// A name or number, or `(name operands...)`. Either may end in `@type`.
 struct Expr {
   std::string name;
@@ -28,6 +21,14 @@ struct Expr {
   u32 column = 0;
   bool is_call = false;
   std::vector<Expr> operands;
+};
+
+struct Place {
+  std::string file;
+  u32 line = 0;
+
+  [[noreturn]] void fail(u32 column, std::string_view cause) const;
+  void expect_operands(const Expr& expr, size_t count) const;
 };
 
 struct RuleSyntax {

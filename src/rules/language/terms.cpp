@@ -6,6 +6,7 @@
 #include <charconv>
 
 #include "ir/fail.h"
+#include "rules/language/rule.h"
 
 namespace weft::rules {
 namespace {
@@ -44,34 +45,23 @@ std::optional<Number> parse_number(std::string_view text, Base... base) {
   return error == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
 }
 
-struct TypedLiteral {
-  Node node;
-  TypeSet types;
-};
-
-// An integer has each type that it fits, signed or unsigned. 0 and -1 are also false and true.
-std::optional<TypedLiteral> parse_integer(std::string_view text) {
+std::optional<Node> parse_integer(std::string_view text) {
   const bool is_negative = text.starts_with('-');
   if (is_negative) text.remove_prefix(1);
   const auto magnitude = text.starts_with("0x") ? parse_number<u64>(text.substr(2), 16) : parse_number<u64>(text);
-  if (!magnitude) return std::nullopt;
-  const TypeSet types = types_where([&](ir::Type type) {
-    const u64 limit = is_negative ? ir::sign_bit(type) : type == ir::Type::Bool ? 0 : ir::all_ones(type);
-    return !ir::is_float(type) && *magnitude <= limit;
-  });
-  if (types == 0) return std::nullopt;
-  return TypedLiteral{{.kind = Kind::Integer, .literal = is_negative ? -*magnitude : *magnitude}, types};
+  if (!magnitude || (is_negative && *magnitude > ir::sign_bit(ir::Type::I64))) return std::nullopt;
+  return Node{.kind = Kind::Integer, .literal = is_negative ? -*magnitude : *magnitude};
 }
 
-std::optional<TypedLiteral> parse_literal(std::string_view text) {
-  if (text == "true" || text == "false")
-    return TypedLiteral{{.kind = Kind::Integer, .literal = text == "true" ? ~u64{0} : 0}, set_of(ir::Type::Bool)};
-  if (text == "int_min" || text == "int_max")
-    return TypedLiteral{{.kind = text == "int_min" ? Kind::IntMin : Kind::IntMax}, types_of_letter('i')};
+bool is_truth_value(std::string_view text) { return text == "true" || text == "false"; }
+
+std::optional<Node> parse_literal(std::string_view text) {
+  if (is_truth_value(text)) return parse_integer(text == "true" ? "-1" : "0");
+  if (text == "int_min" || text == "int_max") return Node{.kind = text == "int_min" ? Kind::IntMin : Kind::IntMax};
   if (const auto integer = parse_integer(text)) return integer;
   const auto real = parse_number<double>(text);
   if (!real || text.find_first_of(".en") == std::string_view::npos) return std::nullopt;
-  return TypedLiteral{{.kind = Kind::Real, .literal = std::bit_cast<u64>(*real)}, types_of_letter('f')};
+  return Node{.kind = Kind::Real, .literal = std::bit_cast<u64>(*real)};
 }
 
 bool is_name(std::string_view text, int (*is_first)(int)) {
@@ -123,7 +113,7 @@ u32 Terms::add_call(const Expr& expr) {
 }
 
 u32 Terms::add_op(const Expr& expr, ir::Op op, std::string_view signature, Kind kind) {
-  expect_operands(expr, signature.size() - 2);
+  place_.expect_operands(expr, signature.size() - 2);
   const bool is_split = op == ir::Op::Pack64 || op == ir::Op::Unpack64X || op == ir::Op::Unpack64Y;
   std::map<char, u32> types;
   const auto type_of = [&](char letter) {
@@ -167,7 +157,7 @@ u32 Terms::add_width(const Expr& expr) {
 }
 
 u32 Terms::add_once(const Expr& expr) {
-  expect_operands(expr, 1);
+  place_.expect_operands(expr, 1);
   const u32 term = add(expr.operands[0]);
   if (!is_in_pattern_ || terms_[term].node.kind != Kind::Op)
     place_.fail(expr.column, "once marks an op in the pattern");
@@ -176,9 +166,10 @@ u32 Terms::add_once(const Expr& expr) {
 }
 
 u32 Terms::add_literal(const Expr& expr) {
-  auto [node, types] = *parse_literal(expr.name);
+  Node node = *parse_literal(expr.name);
   node.flags = kIsConstant;
-  return push(expr, node, new_type(types));
+  const TypeSet types = types_where([&](ir::Type type) { return can_have_type(node, type); });
+  return push(expr, node, new_type(is_truth_value(expr.name) ? set_of(ir::Type::Bool) : types));
 }
 
 u32 Terms::add_variable(const Expr& expr) {
@@ -238,14 +229,8 @@ void Terms::unify(u32 term, u32 wanted, const Expr& where) {
   other.parent = own.parent;
 }
 
-void Terms::expect_operands(const Expr& expr, size_t count) const {
-  if (expr.operands.size() != count)
-    place_.fail(expr.column, fmt::format("{} takes {} operand{}, not {}", expr.name, count, count == 1 ? "" : "s",
-                                         expr.operands.size()));
-}
-
 void Terms::expect_outside_pattern(const Expr& expr) const {
-  expect_operands(expr, 1);
+  place_.expect_operands(expr, 1);
   if (is_in_pattern_) place_.fail(expr.column, fmt::format("{} belongs in a condition or a result", expr.name));
 }
 

@@ -51,7 +51,6 @@ class Terms {
   u32 new_type(TypeSet choices);
   u32 annotated_type(const Expr& expr);
   void unify(u32 term, u32 wanted, const Expr& where);
-  void expect_operands(const Expr& expr, size_t count) const;
   void expect_outside_pattern(const Expr& expr) const;
 
   const Place& place_;
