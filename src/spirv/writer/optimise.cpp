@@ -1,6 +1,5 @@
 // From SPIR-V to SPIR-V.
-#include <algorithm>
-
+#include "opt/expand.h"
 #include "opt/passes.h"
 #include "opt/pipeline.h"
 #include "spirv/writer/assembler.h"
@@ -32,58 +31,51 @@ void forbid_new_capabilities(ir::Module& module) {
     const auto op = static_cast<ir::Op>(number);
     if (!ir::has(op, ir::kAlu) || op == ir::Op::Bcsel) continue;
     forbidden.insert_if(op, [&](ir::Type source, ir::Type result) {
-      const bool is_legal = is_allowed[static_cast<u32>(source)] && is_allowed[static_cast<u32>(result)] &&
-                            (source == ir::Type::I32 || !is_word_only(op));
+      const bool is_legal = is_allowed[static_cast<u32>(source)] && is_allowed[static_cast<u32>(result)];
       return !is_legal && !present.contains(op, source, result);
     });
   }
   for (ir::Function& function : module.functions) function.lowered.merge(forbidden);
 }
 
-void drop_lowered_capabilities(ir::Preamble& preamble, const opt::Lowerings& lowerings) {
-  std::erase_if(preamble.capabilities, [&](u32 capability) {
-    const bool is_for_doubles = capability == spv::CapabilityFloat64 ||
-                                capability == spv::CapabilityAtomicFloat64AddEXT ||
-                                capability == spv::CapabilityAtomicFloat64MinMaxEXT;
-    const bool is_for_longs = capability == spv::CapabilityInt64 || capability == spv::CapabilityInt64Atomics;
-    return (lowerings.soft_fp64 && is_for_doubles) || (lowerings.soft_int64 && is_for_longs);
-  });
-  std::erase_if(preamble.execution_modes, [&](const ir::Decoration& mode) {
-    const bool is_float_control =
-        mode[0] >= spv::ExecutionModeDenormPreserve && mode[0] <= spv::ExecutionModeRoundingModeRTZ;
-    return lowerings.soft_fp64 && is_float_control && mode.back() == 64;
-  });
+void lower_wide_bit_ops(ir::Module& module) {
+  ir::OpSet ops;
+  for (u32 number = 0; number < ir::kOpCount; ++number)
+    if (const auto op = static_cast<ir::Op>(number); is_word_only(op))
+      ops.insert_if(op, [](ir::Type source, ir::Type) { return source != ir::Type::I32; });
+  for (ir::Function& function : module.functions) opt::lower_ops(function, ops);
 }
 
-ir::Module optimise_entry_point(std::span<const u32> words, const EntryPoint& entry, const OptimiseOptions& options) {
-  // Whether to fuse stays the GPU's choice.
-  ir::Module module = read(words, {.entry_point = entry.name,
-                                   .fast_math = options.fast_math,
-                                   .fuses = false,
-                                   .keeps_unused = true,
-                                   .stage = entry.stage});
-  // The source's functions take pointers, whose types the IR does not keep. Soft routines, which take values, come
-  // later.
-  opt::inline_calls(module, opt::Inlining::Everything);
+void optimise_within_capabilities(ir::Module& module, const opt::Options& options) {
+  lower_wide_bit_ops(module);
   forbid_new_capabilities(module);
-  opt::optimise(module, options.passes);
-  if (options.lowerings.empty()) return module;
-
-  for (ir::Function& function : module.functions) function.lowered = {};
-  opt::lower_for_target(module, options.lowerings);
-  drop_lowered_capabilities(module.preamble, options.lowerings);
-  forbid_new_capabilities(module);
-  opt::optimise(module, options.passes);
-  return module;
+  opt::optimise(module, options);
 }
 
 }  // namespace
 
+void prepare_for_gpu(ir::Module& module, const opt::Lowerings& lowerings, const opt::Options& options) {
+  // The source's functions take pointers, whose types the IR does not keep. Soft routines take values, and come later.
+  opt::inline_calls(module, opt::Inlining::Everything);
+  optimise_within_capabilities(module, options);
+  if (lowerings.empty()) return;
+  // A soft conversion may need a half's bits where the source did not.
+  for (ir::Function& function : module.functions) function.lowered = {};
+  opt::lower_for_target(module, lowerings);
+  optimise_within_capabilities(module, options);
+}
+
 std::vector<u32> optimise(std::span<const u32> words, const OptimiseOptions& options) {
   std::vector<ir::Module> modules;
-  for (const EntryPoint& entry : entry_points(words))
-    if (options.entry_point.empty() || options.entry_point == entry.name)
-      modules.push_back(optimise_entry_point(words, entry, options));
+  for (const EntryPoint& entry : entry_points(words)) {
+    if (!options.entry_point.empty() && options.entry_point != entry.name) continue;
+    modules.push_back(read(words, {.entry_point = entry.name,
+                                   .fast_math = options.fast_math,
+                                   .fuses = false,  // that stays the GPU's choice
+                                   .keeps_unused = true,
+                                   .stage = entry.stage}));
+    prepare_for_gpu(modules.back(), options.lowerings, options.passes);
+  }
   if (modules.empty()) fail_invalid("there is no entry point '{}'", options.entry_point);
   return write(modules);
 }

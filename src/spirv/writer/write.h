@@ -7,8 +7,11 @@
 
 namespace weft::spirv {
 
-/// Writes one SPIR-V module with an entry point for each of `modules`, under the first one's preamble. They must be
-/// in SSA form, with no locals, and pass no refs to functions. Refuses, by name, what SPIR-V cannot then say.
+/// Optimises and lowers a module, using no type that the capabilities in its preamble do not allow.
+void prepare_for_gpu(ir::Module& module, const opt::Lowerings& lowerings = {}, const opt::Options& options = {});
+
+/// Writes one SPIR-V module with an entry point for each of `modules`, under the first one's preamble. They must have
+/// been through prepare_for_gpu(). Refuses, by name, what SPIR-V cannot say.
 std::vector<u32> write(std::span<const ir::Module> modules);
 
 struct OptimiseOptions {

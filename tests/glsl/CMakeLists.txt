@@ -1,0 +1,1 @@
+weft_tests(glsl weft_glsl)

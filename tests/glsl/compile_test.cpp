@@ -1,0 +1,115 @@
+#include "glsl/compile.h"
+
+#include <gmock/gmock.h>
+#include <unistd.h>
+
+#include <filesystem>
+#include <fstream>
+
+#include "spirv/reader.h"
+#include "weft/error.h"
+
+namespace weft::glsl {
+namespace {
+
+using testing::HasSubstr;
+
+class Files : public testing::Test {
+ protected:
+  Files() { std::filesystem::create_directories(folder_ / "lib"); }
+  ~Files() override { std::filesystem::remove_all(folder_); }
+
+  std::string save(const std::string& name, std::string_view bytes) const {
+    std::ofstream(folder_ / name, std::ios::binary) << bytes;
+    return folder_ / name;
+  }
+  std::string save(const std::string& name, const std::vector<u32>& words) const {
+    return save(name, std::string_view(reinterpret_cast<const char*>(words.data()), 4 * words.size()));
+  }
+
+  static std::string refusal(const std::string& path, const Options& options = {}) {
+    try {
+      load(path, options);
+    } catch (const Error& error) {
+      return error.what();
+    }
+    return "no error";
+  }
+
+  const std::filesystem::path folder_ = testing::TempDir() + "weft glsl " + std::to_string(getpid());
+};
+
+constexpr std::string_view kEmptyShader = "#version 450\nvoid main() {}\n";
+
+TEST_F(Files, TakeIncludesAndDefinitions) {
+  save("near.glsl", "#include <far.glsl>\nconst uint kNear = kFar + 1;\n");
+  save("lib/far.glsl", "\xef\xbb\xbf#include \"beside.glsl\"\r\n");
+  save("lib/beside.glsl", "const uint kFar = SIZE * FLAG;");
+  const std::string path =
+      save("a.comp", "#version 450\n#include \"near.glsl\"\nlayout(local_size_x = kNear) in; void main() {}");
+  const std::vector<u32> words =
+      load(path, {.defines = {"SIZE=(2 + 4)", "FLAG"}, .include_folders = {folder_ / "lib"}});
+  EXPECT_EQ(spirv::read(words).local_size()[0], 7);
+}
+
+TEST_F(Files, GiveFileLineAndMessage) {
+  const std::string header = save("bad.glsl", "\nint x = nothing;\n");
+  EXPECT_THAT(refusal(save("a.comp", "#version 450\n#include \"bad.glsl\"\n")),
+              testing::StartsWith(header + ":2: 'nothing' : undeclared identifier"));
+  EXPECT_THAT(refusal(save("b.comp", "#version 450\n#include \"gone.glsl\"\n")),
+              testing::ContainsRegex("b.comp:2: .*gone.glsl"));
+  EXPECT_THAT(refusal(save("c.comp", "#version 450\n")), testing::ContainsRegex("c.comp: .*entry point"));
+  EXPECT_THAT(refusal(save("d.comp", kEmptyShader), {.defines = {"A=1\n#error"}}), HasSubstr("on one line"));
+}
+
+TEST_F(Files, MayNotIncludeThemselvesForEver) {
+  save("self.glsl", "#include \"self.glsl\"\n#include \"self.glsl\"\n");
+  EXPECT_THAT(refusal(save("a.comp", "#version 450\n#include \"self.glsl\"\n")), HasSubstr("includes nest deeper"));
+}
+
+TEST_F(Files, MayBeSavedOnWindows) {
+  EXPECT_EQ(load(save("A.COMP", "\xef\xbb\xbf#version 450\r\n// caf\xc3\xa9\r\nvoid main() {}\r\n")),
+            load(save("a.comp", kEmptyShader)));
+  EXPECT_THAT(refusal(save("wide.comp", std::string_view("\xff\xfe#\0v\0", 6))), HasSubstr("UTF-16"));
+}
+
+TEST_F(Files, GiveTheirStageByName) {
+  EXPECT_EQ(spirv::read(load(save("a.Vert.glsl", kEmptyShader))).stage, ir::Stage::Vertex);
+  EXPECT_EQ(spirv::read(load(save("a.glsl", kEmptyShader), {.stage = ir::Stage::Fragment})).stage, ir::Stage::Fragment);
+}
+
+TEST_F(Files, MayBeSpirvInEitherByteOrder) {
+  const std::vector<u32> words = compile(kEmptyShader);
+  std::vector<u32> swapped = words;
+  for (u32& word : swapped) word = __builtin_bswap32(word);
+  EXPECT_EQ(load(save("a.bin", words)), words);
+  EXPECT_EQ(load(save("b.spv", swapped)), words);
+}
+
+TEST_F(Files, AreRefusedWithTheCause) {
+  std::vector<u32> words = compile(kEmptyShader);
+  EXPECT_THAT(refusal(folder_ / "gone.comp"), HasSubstr("gone.comp: No such file"));
+  EXPECT_THAT(refusal(folder_), HasSubstr("Is a directory"));
+  EXPECT_THAT(refusal(save("a.comp", "")), HasSubstr("is empty"));
+  EXPECT_THAT(refusal(save("b.spv", kEmptyShader)), HasSubstr("magic number"));
+  EXPECT_THAT(refusal(save("c.spv", "\x03\x02\x23\x07!")), HasSubstr("whole words"));
+  words.pop_back();
+  EXPECT_THAT(refusal(save("d.spv", words)), HasSubstr("d.spv: invalid SPIR-V"));
+  words[6] = 5116;
+  EXPECT_THAT(refusal(save("e.spv", words)), HasSubstr("BFloat16TypeKHR"));
+}
+
+TEST(Glsl, TargetsTheVulkanThatIsAsked) {
+  EXPECT_EQ(compile(kEmptyShader, {.vulkan_minor = 0})[1], 0x10000);
+  EXPECT_EQ(compile(kEmptyShader, {.vulkan_minor = 3})[1], 0x10600);
+}
+
+TEST(Glsl, AssemblesWhatItDisassembles) {
+  const std::string text = disassemble(compile(kEmptyShader));
+  EXPECT_EQ(disassemble(assemble(disassemble(assemble(text)))), disassemble(assemble(text)));
+  EXPECT_THAT(text, HasSubstr("OpEntryPoint GLCompute %main"));
+  EXPECT_THROW(assemble("OpNonsense"), Error);
+}
+
+}  // namespace
+}  // namespace weft::glsl

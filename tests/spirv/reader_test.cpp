@@ -1,0 +1,196 @@
+// What the reader makes of a module, beyond its answers.
+#include "spirv/reader.h"
+
+#include <gmock/gmock.h>
+
+#include <bit>
+
+#include "glsl/compile.h"
+#include "ir/text.h"
+#include "samples.h"
+
+namespace weft::test {
+namespace {
+
+using testing::Each;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+std::vector<ir::Inst> find_all(const ir::Module& module, ir::Op op) {
+  std::vector<ir::Inst> found;
+  for (const ir::Function& function : module.functions)
+    for (const ir::Value value : function.values())
+      if (function[value].op == op) found.push_back(function[value]);
+  return found;
+}
+
+ir::Module read_floats(const std::string& statements, const spirv::ReadOptions& options = {}) {
+  return spirv::read(
+      compile_glsl("layout(binding = 0) buffer B { float a, b, c, r; float16_t h; }; void main() {" + statements + "}"),
+      options);
+}
+
+size_t fused_count(const std::string& statements, const spirv::ReadOptions& options = {}) {
+  return find_all(read_floats(statements, options), ir::Op::Ffma).size();
+}
+
+TEST(Reader, FusesOnlyWhatIsWrittenAsOneExpression) {
+  EXPECT_EQ(fused_count("r = a * b + c;"), 1);
+  EXPECT_EQ(fused_count("r = dot(vec3(a, b, c), vec3(c, a, r));"), 2);
+  EXPECT_EQ(fused_count("float t = a * b; r = t + c;"), 0);
+  EXPECT_EQ(fused_count("precise float t = a * b + c; r = t;"), 0);
+  EXPECT_EQ(fused_count("h = h * h + h;"), 0);
+  EXPECT_EQ(fused_count("r = a * b + c;", {.fuses = false}), 0);
+}
+
+TEST(Reader, FusesBothSidesOfASubtraction) {
+  const Dispatch dispatch{.buffers = {std::vector<float>{4097, 4097, 16785408, 0, 0}}};
+  EXPECT_EQ(run_everywhere(read_floats("r = a * b - c;"), dispatch)[0].as<float>()[3], 1);
+  EXPECT_EQ(run_everywhere(read_floats("r = c - a * b;"), dispatch)[0].as<float>()[3], -1);
+}
+
+TEST(Reader, LeavesAProductWithTwoUsesRounded) {
+  const ir::Module module = spirv::read(Assembly{.body = R"(
+    %f = OpConvertUToF %float %x
+    %product = OpFMul %float %f %f
+    %negated = OpFNegate %float %product
+    %sum = OpFAdd %float %product %negated
+    OpReturn)"}());
+  EXPECT_EQ(find_all(module, ir::Op::Ffma).size(), 0);
+}
+
+TEST(Reader, MultipliesOnlyByAnExactReciprocal) {
+  EXPECT_EQ(find_all(read_floats("r = a / -8.0;"), ir::Op::Fdiv).size(), 0);
+  EXPECT_EQ(find_all(read_floats("r = a / 3.0;"), ir::Op::Fdiv).size(), 1);
+  EXPECT_EQ(find_all(read_floats("r = a / uintBitsToFloat(0x7f000000u);"), ir::Op::Fdiv).size(), 1);
+}
+
+TEST(Reader, GivesFastMathToAllButPreciseOps) {
+  const ir::Module module = read_floats("precise float t = a + b; r = t + c;", {.fast_math = true});
+  const std::vector<ir::Inst> sums = find_all(module, ir::Op::Fadd);
+  ASSERT_EQ(sums.size(), 2);
+  EXPECT_EQ(sums[0].flags, ir::kPrecise);
+  EXPECT_EQ(sums[1].flags, ir::kAllLiberties);
+}
+
+TEST(Reader, FlagsLoadsByWhoMayWriteTheMemory) {
+  const ir::Module module = from_glsl(R"(
+    layout(binding = 0) uniform U { uint uniformly; };
+    layout(binding = 1) buffer M { readonly uint fixed_member; uint plain; coherent uint watched; };
+    layout(binding = 2) readonly buffer R { uint alone; };
+    layout(binding = 3) readonly buffer V { uint view; };
+    layout(binding = 3) buffer W { uint written; };
+    void main() { written = uniformly + fixed_member + plain + watched + alone + view; })");
+  std::vector<ir::Flags> flags;
+  for (const ir::Inst& load : find_all(module, ir::Op::Load)) flags.push_back(load.flags);
+  EXPECT_THAT(flags, ElementsAre(ir::kInvariant, ir::kInvariant, 0, ir::kVolatile, ir::kInvariant, 0));
+}
+
+TEST(Reader, MakesTablesOfWhatNothingChanges) {
+  std::vector<size_t> sizes;
+  for (const ir::Variable& variable : spirv::read(sample_named("tables")).variables)
+    if (!variable.table.empty()) sizes.push_back(variable.table.size());
+  EXPECT_THAT(sizes, testing::UnorderedElementsAre(4, 6));
+}
+
+TEST(Reader, KeepsVariablesInMemoryOnlyWhenAsked) {
+  EXPECT_EQ(find_all(read_floats("vec2 t; t.x = a; r = t.x;"), ir::Op::Temporary).size(), 0);
+  EXPECT_THAT(ir::print(read_floats("vec2 t; t.x = a; r = t.x;", {.keeps_variables = true})),
+              HasSubstr("temporary[@t]"));
+}
+
+TEST(Reader, LeavesOutBlocksThatNothingExits) {
+  EXPECT_EQ(find_all(read_floats("for (int i = 0; i < 9; ++i) { if (a < b) break; a += c; }"), ir::Op::Block).size(),
+            1);
+}
+
+TEST(Reader, KeepsUnusedResourcesOnlyWhenAsked) {
+  const std::vector<u32> words = sample_named("vertex");
+  EXPECT_THAT(ir::print(spirv::read(words)), testing::Not(HasSubstr("never_read")));
+  EXPECT_THAT(ir::print(spirv::read(words, {.keeps_unused = true})),
+              testing::AllOf(HasSubstr("never_read"), HasSubstr("Unused")));
+}
+
+TEST(Reader, KeepsLinesAndTheirText) {
+  const ir::Module module = from_glsl("layout(binding = 0) buffer B { uint r; };\nvoid main() {\n  r = 7;\n}", true);
+  const ir::SourceLine line = module.locations[find_all(module, ir::Op::Store).at(0).location];
+  EXPECT_EQ(line.line, 3);
+  EXPECT_EQ(module.strings[line.file], "test.comp");
+  EXPECT_THAT(module.strings[line.text], HasSubstr("r = 7;"));
+
+  const ir::Module other = spirv::read(sample_named("debug_information"));
+  const ir::SourceLine other_line = other.locations[find_all(other, ir::Op::Store).at(0).location];
+  EXPECT_EQ(other_line.line, 42);
+  EXPECT_EQ(other.strings[other_line.text], "first line");
+}
+
+TEST(Reader, TakesEitherByteOrder) {
+  std::vector<u32> words = sample_named("calls");
+  const std::string expected = ir::print(spirv::read(words));
+  for (u32& word : words) word = __builtin_bswap32(word);
+  EXPECT_EQ(ir::print(spirv::read(words)), expected);
+}
+
+TEST(Reader, LeavesArrayLengthsToSpecialisation) {
+  Dispatch dispatch = sample_dispatch();
+  dispatch.options.spec_overrides = {{3, 5}, {4, 0}};
+  EXPECT_EQ(run_sample(spirv::read(sample_named("arrays_sized_by_spec_constants")), dispatch)[2], 6 * 2 + 10);
+}
+
+TEST(Reader, ChoosesAnEntryPointByName) {
+  const std::vector<u32> words = sample_named("two_entry_points");
+  EXPECT_EQ(run_sample(spirv::read(words, {.entry_point = "one"}))[0], 3);
+  EXPECT_EQ(run_sample(spirv::read(words, {.entry_point = "two"}))[0], 10);
+  EXPECT_THAT(error_of(Error::Kind::Invalid, [&] { spirv::read(words); }), HasSubstr("one, two"));
+  EXPECT_THAT(error_of(Error::Kind::Invalid, [&] { spirv::read(words, {.entry_point = "x"}); }), HasSubstr("one, two"));
+}
+
+TEST(Reader, FollowsBufferDeviceAddresses) {
+  // Two nodes of four words each: the first has the value 1 and leads to the second.
+  Dispatch dispatch{.buffers = {std::vector<u32>{0, 0, 1, 0, 0, 0, 0, 0}}};
+  u64 first = 0;
+  dispatch.adjust = [&](abi::Launch& launch, std::span<abi::Descriptor> descriptors) {
+    first = std::bit_cast<u64>(descriptors[0].data);
+    const std::array<u64, 2> addresses{first, first + 16};
+    std::memcpy(descriptors[0].data, &addresses[1], 8);
+    std::memcpy(launch.push.data(), addresses.data(), 16);
+  };
+  for (const Engine engine : engines()) {
+    const std::vector<u64> after = run(spirv::read(sample_named("addresses")), dispatch, engine)[0].as<u64>();
+    EXPECT_THAT(after, ElementsAre(first + 16, 1, first + 16, (first + 16) >> 32)) << name_of(engine);
+  }
+}
+
+TEST(Reader, ComparesAndSubtractsVariablePointers) {
+  const ir::Module module = spirv::read(Assembly{.capabilities = "OpCapability VariablePointers",
+                                                 .decorations = "OpDecorate %WordPtr ArrayStride 4",
+                                                 .globals = "%null = OpConstantNull %WordPtr",
+                                                 .body = R"(
+    %third = OpAccessChain %WordPtr %data %u0 %u3
+    %is_third = OpPtrEqual %bool %out %third
+    %maybe = OpSelect %WordPtr %is_third %null %out
+    %is_there = OpPtrNotEqual %bool %maybe %null
+    %distance = OpPtrDiff %uint %out %third
+    %r = OpSelect %uint %is_there %distance %u99
+    OpStore %out %r
+    OpReturn)"}());
+  const std::vector<u32> results = run_sample(module);
+  EXPECT_THAT(std::vector(results.begin(), results.begin() + 5), ElementsAre(-3U, -2U, -1U, 99, 1));
+}
+
+TEST(Reader, RoundsAConversionTowardZeroWhereAsked) {
+  const ir::Module module = spirv::read(Assembly{.capabilities = "OpCapability Float16",
+                                                 .decorations = "OpDecorate %narrow FPRoundingMode RTZ",
+                                                 .globals = "%half = OpTypeFloat 16",
+                                                 .body = R"(
+    %n = OpIAdd %uint %x %u65520
+    %wide = OpConvertUToF %float %n
+    %narrow = OpFConvert %half %wide
+    %r = OpConvertFToU %uint %narrow
+    OpStore %out %r
+    OpReturn)"}());
+  EXPECT_THAT(run_sample(module), Each(65504));
+}
+
+}  // namespace
+}  // namespace weft::test

@@ -1,0 +1,100 @@
+// What the writer keeps, drops and refuses. sample_test.cpp holds its answers to the interpreter's.
+#include <gmock/gmock.h>
+
+#include "glsl/compile.h"
+#include "samples.h"
+#include "spirv/writer/write.h"
+
+namespace weft::test {
+namespace {
+
+using testing::ContainsRegex;
+using testing::HasSubstr;
+using testing::Not;
+
+std::string written(const std::vector<u32>& words, const spirv::OptimiseOptions& options = {}) {
+  const std::vector<u32> result = spirv::optimise(words, options);
+  glsl::validate(result);
+  return glsl::disassemble(result);
+}
+
+void expect_all(const std::string& text, std::initializer_list<const char*> patterns) {
+  for (const char* pattern : patterns) EXPECT_THAT(text, ContainsRegex(pattern));
+}
+
+TEST(Writer, KeepsAVertexShadersInterface) {
+  expect_all(
+      written(sample_named("vertex")),
+      {"OpEntryPoint Vertex %main \"main\"", "%position Location 0", "%never_read Location 5", "%Varyings 1 Flat",
+       "%gl_PerVertex 0 BuiltIn Position", "%gl_PerVertex 0 Invariant", "BuiltIn VertexIndex", "%Camera 0 RowMajor",
+       "%Camera 1 MatrixStride 16", "%Camera 1 Offset 64", "OpMemberName %Camera 1 \"joints\"", "DescriptorSet 3",
+       "%Unused 0 NonWritable", "%kScale SpecId 9", "%kScale = OpSpecConstant %float 2.5", "NoContraction",
+       "%bones = OpVariable %_ptr_Input_v2int", "OpLoad %v3float %position", "OpStore %[0-9]+ %[0-9]+"});
+}
+
+TEST(Writer, KeepsAFragmentShadersModesAndImageOps) {
+  expect_all(
+      written(sample_named("fragment")),
+      {"OriginUpperLeft", "EarlyFragmentTests", "%at Centroid", "OpTerminateInvocation", "OpDemoteToHelper",
+       "OpDPdxFine", "NonUniform", "OpImageSampleImplicitLod [^\n]* Bias.ConstOffset", "Grad %", "OpSampledImage",
+       "OpImageSampleDrefImplicitLod", "OpImageDrefGather", "%uint_2 ConstOffsets", "OpImageFetch [^\n]* Sample",
+       "OpImageSampleImplicitLod %v4int", "OpImageQuerySizeLod %v3uint", "OpImageQueryLod"});
+}
+
+TEST(Writer, KeepsOldBufferBlocksAndASpecialisedSize) {
+  expect_all(written(sample_named("storage_images")),
+             {"%Old BufferBlock", "BuiltIn WorkgroupSize", "SpecId 0", "%counts Coherent", "OpAtomicSMax %int",
+              "OpTypeImage %float Cube 0 0 0 2 Rgba8", "%to NonReadable"});
+}
+
+TEST(Writer, KeepsEveryEntryPointUnlessOneIsNamed) {
+  const std::vector<u32> words = sample_named("two_entry_points");
+  const std::vector<u32> both = spirv::optimise(words);
+  Dispatch dispatch = sample_dispatch();
+  dispatch.options.spec_overrides = {{2, 7}};
+  EXPECT_EQ(run_sample(spirv::read(both, {.entry_point = "one"}), dispatch)[0], 3);
+  EXPECT_EQ(run_sample(spirv::read(both, {.entry_point = "two"}), dispatch)[0], 14);
+  EXPECT_THAT(written(words, {.entry_point = "two"}), Not(HasSubstr("\"one\"")));
+  EXPECT_THAT(error_of(Error::Kind::Invalid, [&] { spirv::optimise(words, {.entry_point = "x"}); }), HasSubstr("'x'"));
+}
+
+TEST(Writer, KeepsSpecialisationConstantsOpen) {
+  Dispatch dispatch = sample_dispatch();
+  dispatch.options.spec_overrides = {{3, 5}, {4, 0}};
+  const std::vector<u32> words = spirv::optimise(sample_named("arrays_sized_by_spec_constants"));
+  EXPECT_EQ(run_sample(spirv::read(words), dispatch)[2], 6 * 2 + 10);
+}
+
+TEST(Writer, KeepsTheMemoryModelsOrdering) {
+  expect_all(written(sample_named("memory_model")), {"OpStore [^\n]* MakePointerAvailable.NonPrivatePointer %uint_2",
+                                                     "MakePointerVisible.NonPrivatePointer %uint_1"});
+}
+
+TEST(Writer, PrintsVectorsAsVectors) {
+  EXPECT_THAT(written(sample_named("printing")), ContainsRegex("OpExtInst %void %[0-9]+ 1 %[0-9]+ %[0-9]+ %float_0_5"));
+}
+
+TEST(Writer, DropsTheCapabilitiesOfSoftTypes) {
+  const std::vector<u32> words = sample_named("doubles_and_longs");
+  const spirv::OptimiseOptions soft{.lowerings = {.soft_fp64 = true, .soft_int64 = true}, .passes = {.verify = true}};
+  EXPECT_THAT(written(words, soft), Not(ContainsRegex("Float64|Int64|OpType(Float|Int) 64")));
+  EXPECT_EQ(run_sample(spirv::read(spirv::optimise(words, soft))), run_sample(spirv::read(words)));
+}
+
+TEST(Writer, DropsLoweredOps) {
+  const std::vector<u32> words = sample_named("second_results");
+  const spirv::OptimiseOptions options{.lowerings = {.ops = {"uadd_carry", "umul_high"}}};
+  EXPECT_THAT(written(words), HasSubstr("OpIAddCarry"));
+  EXPECT_THAT(written(words, options), Not(ContainsRegex("OpIAddCarry|OpUMulExtended")));
+  EXPECT_EQ(run_sample(spirv::read(spirv::optimise(words, options))), run_sample(spirv::read(words)));
+}
+
+TEST(Writer, RefusesWhatItCannotKeep) {
+  const std::vector<u32> words =
+      from_function("layout(constant_id = 1) const double kGain = 2; uint f(uint x) { return uint(kGain * x); }");
+  EXPECT_THAT(error_of(Error::Kind::Unsupported, [&] { spirv::optimise(words, {.lowerings = {.soft_fp64 = true}}); }),
+              HasSubstr("kGain"));
+}
+
+}  // namespace
+}  // namespace weft::test
