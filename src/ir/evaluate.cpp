@@ -30,9 +30,9 @@ u64 reversed(u64 bits, u32 width) {
   return result;
 }
 
-struct Field {
+struct BitRange {
   u64 offset, count;
-  Field(u32 width, u64 raw_offset, u64 raw_count)
+  BitRange(u32 width, u64 raw_offset, u64 raw_count)
       : offset(raw_offset % width), count(std::min(raw_count, width - offset)) {}
 
   u64 extract(u64 bits) const { return bits >> offset & low_bits(count); }
@@ -99,9 +99,9 @@ u64 float_to_unsigned(Type type, double value) {
     case Op::FindLsb: return a == 0 ? -1 : std::countr_zero(a);
     case Op::UfindMsb: return highest_set(a);
     case Op::IfindMsb: return highest_set(x < 0 ? ~x : x);
-    case Op::UbitfieldExtract: return Field(width, b, c).extract(a);
-    case Op::IbitfieldExtract: return Field(width, b, c).extract_signed(a);
-    case Op::BitfieldInsert: return Field(width, c, d).insert(a, b);
+    case Op::UbitfieldExtract: return BitRange(width, b, c).extract(a);
+    case Op::IbitfieldExtract: return BitRange(width, b, c).extract_signed(a);
+    case Op::BitfieldInsert: return BitRange(width, c, d).insert(a, b);
     case Op::Ieq: return a == b;
     case Op::Ine: return a != b;
     case Op::Ilt: return x < y;

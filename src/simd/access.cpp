@@ -37,13 +37,9 @@ class AccessEmitter {
         gang_.shapes[first_.args[2]].is_scalar())
       return scalar_access();
     if (!is_load_) stored_ = join_members();
-    std::vector<Value> bounds_tests;
-    for (const Value member : record_.members) bounds_tests.push_back(in_[member].args[2]);
-    const Fields loaded = base.level == Level::Lane
-                              ? member_by_member()
-                              : choose(
-                                    are_surely_true(gang_, bounds_tests), true, [&] { return in_bounds(); },
-                                    [&] { return member_by_member(); });
+    const Fields loaded = base.level == Level::Lane     ? member_by_member()
+                          : offset.level == Level::Lane ? at_varying_offsets()
+                                                        : at_patterned_offsets();
     if (is_load_) split_into_members(loaded);
   }
 
@@ -88,17 +84,32 @@ class AccessEmitter {
     return all;
   }
 
-  Fields in_bounds() {
-    const Shape& shape = gang_.shapes[offset_];
-    if (shape.level != Level::Lane)
-      return patterned(addresses(offset_), shape.level == Level::Gang, gang_.shapes.stride(shape));
-    if (!is_worth_guessing(shape.likely_stride)) return irregular();
+  bool has_bounds_test() const {
+    return std::ranges::any_of(record_.members, [&](Value member) { return !in_.is_constant(in_[member].args[2], 1); });
+  }
+  Value is_in_bounds() {
+    std::vector<Value> tests;
+    for (const Value member : record_.members) tests.push_back(in_[member].args[2]);
+    return are_surely_true(gang_, tests);
+  }
+  template <class Emit>
+  Fields when_in_bounds(Emit emit) {
+    return choose(is_in_bounds(), true, emit, [&] { return member_by_member(); });
+  }
 
+  Fields at_varying_offsets() {
+    const std::optional<i32> stride = gang_.shapes[offset_].likely_stride;
+    if (!is_worth_guessing(stride)) return unguessed();
     Addresses guessed;
-    const Value is_right = guess_addresses(*shape.likely_stride, guessed);
+    const Value is_right = gang_.both(guess_addresses(*stride, guessed), gang_.is_all(gang_.mask));
     return choose(
-        gang_.both(is_right, gang_.is_all(gang_.mask)), false, [&] { return unmasked(guessed); },
-        [&] { return irregular(); });
+        gang_.both(is_right, is_in_bounds()), true, [&] { return unmasked(guessed); }, [&] { return unguessed(); });
+  }
+
+  Fields unguessed() {
+    const bool needs_mask = has_bounds_test() || !gang_.is_all_on();
+    if (is_load_ && record_.bytes == 4 && needs_mask) return member_by_member();
+    return when_in_bounds([&] { return irregular(); });
   }
 
   bool is_worth_guessing(std::optional<i32> stride) const {
@@ -141,17 +152,16 @@ class AccessEmitter {
   }
 
   // Offsets that differ by constants.
-  Fields patterned(const Addresses& at, bool has_one_base, std::optional<i32> stride) {
-    if (gang_.is_all_on()) return unmasked(at);
-    const bool is_run_of_words = record_.bytes == 4 && stride == 4;
-    if (has_one_base && is_within_slack()) {
-      if (is_load_) return unmasked(at);
-      if (is_run_of_words) return blend_into(at);
-    }
-    if (is_load_ && is_run_of_words) return masked(at);
-    return choose(
-        gang_.is_all(gang_.mask), false, [&] { return unmasked(at); },
-        [&] { return is_load_ ? irregular() : masked(at); });
+  Fields at_patterned_offsets() {
+    const Shape& shape = gang_.shapes[offset_];
+    const auto plain = [&] { return unmasked(addresses(offset_)); };
+    const bool is_run_of_words = record_.bytes == 4 && gang_.shapes.stride(shape) == 4;
+    const bool is_safe = shape.level == Level::Gang && is_within_slack();
+    if (gang_.is_all_on() || (is_safe && is_load_)) return when_in_bounds(plain);
+    if (is_safe && is_run_of_words) return when_in_bounds([&] { return blend_into(addresses(offset_)); });
+    if (is_load_ && record_.bytes == 4) return member_by_member();
+    return choose(gang_.both(gang_.is_all(gang_.mask), is_in_bounds()), false, plain,
+                  [&] { return is_load_ && !has_bounds_test() ? irregular() : member_by_member(); });
   }
 
   // One active lane is in bounds, so the others, on or off, are at worst in the slack.
@@ -176,7 +186,7 @@ class AccessEmitter {
     Addresses at = addresses(offset_);
     if (gang_.is_all_on()) return unmasked(at);
     const bool can_redirect = is_load_ ? access_.object && gang_.shapes[base_].is_uniform() : is_scratch(access_.space);
-    if (!can_redirect || (is_load_ && record_.bytes == 4)) return masked(at);
+    if (!can_redirect) return member_by_member();
     const i32 harmless = is_load_ ? 0 : -static_cast<i32>(kMaxRecordBytes);
     for (u32 part = 0; part < gang_.part_count; ++part)
       at[part] = {gang_.base(base_, part), 0,
@@ -193,18 +203,6 @@ class AccessEmitter {
       } else {
         scatter(at[part], b_.boolean(true), field_bytes_,
                 std::span(stored_).subspan(part * field_count_, field_count_));
-      }
-    }
-    return loaded;
-  }
-
-  Fields masked(const Addresses& at) {
-    Fields loaded;
-    for (u32 part = 0; part < gang_.part_count; ++part) {
-      for (u32 field = 0; field < field_count_; ++field) {
-        const Address own{at[part].pointer, at[part].displacement + static_cast<i32>(4 * field), at[part].offsets};
-        if (is_load_) loaded.push_back(gather(own, gang_.mask[part], field_bytes_, 1)[0]);
-        if (!is_load_) scatter(own, gang_.mask[part], field_bytes_, {stored_[part * field_count_ + field]});
       }
     }
     return loaded;

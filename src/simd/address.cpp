@@ -29,7 +29,9 @@ Address address_with_steps(Gang& gang, Value pointer, Value scalar, i32 constant
     const Value offsets = gang.make_vector([&](u32 lane) { return static_cast<u32>(constant) + steps[lane]; });
     return {pointer, 0, scalar ? b.alu(Op::Iadd, {offsets, scalar}) : offsets};
   }
-  constant = static_cast<i32>(static_cast<u32>(constant) + least);
+  const Sum sum = scalar ? split_constant(b.function(), scalar) : Sum{};
+  scalar = sum.root;
+  constant = static_cast<i32>(static_cast<u32>(constant) + least + sum.constant);
   scalar = absorb(gang, scalar, constant);
   if (scalar) pointer = b.alu(Op::Iadd, {pointer, b.alu(Op::I2i, Type::I64, {scalar})});
   const i32 lowest = least;

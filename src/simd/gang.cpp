@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "ir/evaluate.h"
+#include "simd/queries.h"
+
 namespace weft::simd {
 
 using namespace ir;
@@ -37,7 +40,9 @@ Value Gang::lanes(Value value, u32 part) {
   if (shapes[value].steps == kNoSteps) return kept;
   const std::span<const i32> own = steps(shapes[value], part);
   if (const auto known = b.function().constant(kept)) return make_vector([&](u32 lane) { return *known + own[lane]; });
-  return b.alu(Op::Iadd, {kept, constant_vector(own)});
+  Value& vector = step_vectors_.grow_to(shapes[value].steps)[part];
+  if (!vector || !b.is_visible(vector)) vector = constant_vector(own);
+  return b.alu(Op::Iadd, {kept, vector});
 }
 
 Parts Gang::parts_as(Value value, const Shape& shape) {
@@ -45,6 +50,17 @@ Parts Gang::parts_as(Value value, const Shape& shape) {
   Parts parts;
   for (u32 part = 0; part < count_of_parts(shape); ++part) parts[part] = base(value, part);
   return parts;
+}
+
+// Vectors' bases often differ by constants. Kept outermost, those end in displacements from one register.
+Value Gang::with_constant_last(const Inst& inst) {
+  if (inst.op != Op::Iadd && inst.op != Op::Imul && inst.op != Op::Ishl) return b.emit(inst);
+  const Sum x = split_constant(b.function(), inst.args[0]), y = split_constant(b.function(), inst.args[1]);
+  if (!x.root || (inst.op != Op::Iadd && y.root)) return b.emit(inst);
+  const u64 constant =
+      evaluate(inst.op, Type::I32, Type::I32, {static_cast<u32>(x.constant), static_cast<u32>(y.constant)});
+  if (inst.op != Op::Iadd) return plus(b.alu(inst.op, {x.root, inst.args[1]}), constant);
+  return plus(y.root ? b.alu(Op::Iadd, {x.root, y.root}) : x.root, constant);
 }
 
 void Gang::compute(Value value) {
@@ -64,7 +80,11 @@ void Gang::compute(Value value) {
     for (size_t i = 0; i < source_args.size(); ++i)
       args[i] = shape.level == Level::Lane ? lanes(source_args[i], part) : base(source_args[i], part);
     const bool divides_vectors = is_division && (b[args[0]].is_vector || b[args[1]].is_vector);
-    parts[part] = divides_vectors ? emit_division(b, inst.op, args[0], args[1]) : b.emit(inst);
+    if (divides_vectors) {
+      parts[part] = emit_division(b, inst.op, args[0], args[1]);
+    } else {
+      parts[part] = shape.level == Level::Vector && inst.type == Type::I32 ? with_constant_last(inst) : b.emit(inst);
+    }
   }
   define(value, parts);
 }
@@ -105,7 +125,7 @@ Value Gang::plus(Value x, i64 constant) {
 
 Value Gang::constant_vector(std::span<const i32> lanes, Type type) {
   if (std::ranges::all_of(lanes, [&](i32 lane) { return lane == lanes[0]; })) return b.constant(type, lanes[0]);
-  std::array<Value, kMaxGang> args;
+  std::array<Value, kMaxGang / 4> args;
   std::ranges::transform(lanes, args.begin(), [&](i32 lane) { return b.constant(type, lane); });
   return b.emit({.op = Op::Build, .type = type, .is_vector = true, .args = std::span(args).first(lanes.size())});
 }

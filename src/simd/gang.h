@@ -84,8 +84,10 @@ class Gang {
 
  private:
   ir::Value stored(ir::Value value, u32 part);
+  ir::Value with_constant_last(const ir::Inst& inst);
 
   std::vector<ir::Value> values_;  // part_count for each source value
+  Table<StepsId, Parts> step_vectors_;
 };
 
 /// A scalar that is true only if `condition` is `wanted` in every active lane. It may say no when unsure.

@@ -10,41 +10,87 @@ namespace {
 
 using namespace ir;
 
-// The most registers that one vector's data needs at once in the deepest loops.
-u32 hot_pressure(const Function& function, const Shapes& shapes) {
-  const Table<Value, Value> last_users = find_last_users(function);
-  u32 deepest = 0;
-  for (const Value value : function.values()) deepest = std::max(deepest, function[function[value].region].loop_depth);
+// Of one trip of a loop, leaving out its inner loops, for one vector.
+struct Workload {
+  u32 loop_depth = 0;
+  u32 ops = 0;
+  u32 latency = 0;  // of the longest chain, in cycles
+  u32 carried = 0;  // registers that pass from one trip to the next
+  u32 pressure = 0;
 
-  std::vector<i32> changes(function.size() + 1);
-  for (const Value value : function.values()) {
-    const bool is_hot = function[function[value].region].loop_depth == deepest;
-    if (!is_hot || !last_users[value] || shapes[value].is_index) continue;
-    const i32 registers = bit_width(function.type(value)) == 64 ? 2 : 1;
-    changes[value.index] += registers;
-    changes[last_users[value].index] -= registers;
+  u64 weight() const { return u64{ops} << 3 * std::min(loop_depth, 8U); }
+};
+
+u32 latency_of(const Inst& inst) {
+  switch (inst.op) {
+    case Op::Fdiv:
+    case Op::Fsqrt: return 14;
+    case Op::LoadAt:
+    case Op::PackHalf:
+    case Op::UnpackHalf: return 6;
+    case Op::Bitcast: return 0;
+    default: return is_float(inst.type) || inst.op == Op::Imul || is_subgroup_op(inst.op) ? 4 : 1;
   }
-  i32 live = 0, most = 0;
-  for (const i32 change : changes) most = std::max(most, live += change);
-  return most;
+}
+
+Workload find_hottest_loop(const Function& function, const Shapes& shapes) {
+  Table<Region, Region> loops(function.region_count(), Function::kBody);
+  for (u32 i = 1; i < function.region_count(); ++i) {
+    const RegionInfo& region = function[Region(i)];
+    loops[Region(i)] = function[region.owner].op == Op::Loop ? Region(i) : loops[region.parent];
+  }
+  const Table<Value, Value> last_users = find_last_users(function);
+  Table<Region, Workload> workloads(function.region_count());
+  Table<Value, u32> ready_at(function.size());
+  Table<Value, u32> freed(function.size());
+  Table<Region, u32> live(function.region_count());
+
+  for (const Value value : function.values()) {
+    const Inst& inst = function[value];
+    const Region loop = loops[inst.region];
+    Workload& work = workloads[loop];
+    work.loop_depth = function[loop].loop_depth;
+    live[loop] -= freed[value];
+    if (inst.op == Op::Loop && shapes.flow(value).parks) workloads[inst.body()].carried += 1 + inst.results.size();
+    // Index arithmetic mostly ends in scalar registers.
+    const bool is_data = !shapes[value].is_uniform() && (is_float(inst.type) || !shapes[value].is_index);
+    if (!is_data && inst.op != Op::StoreAt) continue;
+
+    const u32 registers = bit_width(inst.type) == 64 ? 2 : 1;
+    for (const Value arg : inst.args)
+      if (loops[function[arg].region] == loop) ready_at[value] = std::max(ready_at[value], ready_at[arg]);
+    work.latency = std::max(work.latency, ready_at[value] += latency_of(inst));
+    (inst.op == Op::Param ? work.carried : work.ops) += registers;
+    if (const Value user = last_users[value]) {
+      work.pressure = std::max(work.pressure, live[loop] += registers);
+      if (loops[function[user].region] == loop) freed[user] += registers;
+    }
+  }
+  return *std::max_element(workloads.begin(), workloads.end(),
+                           [](const Workload& a, const Workload& b) { return a.weight() < b.weight(); });
 }
 
 }  // namespace
 
 u32 choose_gang_size(const Module& module, const Shapes& shapes, const Target& target) {
-  // Past this many instructions, more vectors cost more compile time and cache than they gain.
-  constexpr u32 kCodeBudget = 4000;
+  constexpr u32 kOpsEachCycle = 3;
+  constexpr u32 kCodeBudget = 2400;  // past this, more vectors cost more compile time and cache than they gain
   const Function& function = module.main();
   const u32 count = module.invocation_count();
-  const u32 pressure = hot_pressure(function, shapes);
+  const Workload work = find_hottest_loop(function, shapes);
 
-  u32 vectors = 4 * pressure <= target.registers ? 4 : pressure <= target.registers ? 2 : 1;
-  if (contains(function, [](const Inst& inst) { return inst.op == Op::AtomicAt; })) vectors = 1;
-  const auto wastes_lanes = [&](u32 size) {
-    return (count + size - 1) / size * size > count + count / 8 + target.lanes - 1;
+  // A spilled temporary costs little, but a spilled loop param lengthens the chain that is to be hidden.
+  const auto pays = [&](u32 vectors) {
+    const u32 size = vectors * target.lanes, idle_lanes = (size - count % size) % size;
+    return vectors * work.ops <= 3 * kOpsEachCycle * work.latency / 2 && vectors * work.carried <= target.registers &&
+           vectors * work.pressure <= 2 * target.registers && vectors * function.size() <= kCodeBudget &&
+           idle_lanes < target.lanes + count / 16;
   };
-  while (vectors > 1 && (vectors * function.size() > kCodeBudget || wastes_lanes(vectors * target.lanes))) vectors /= 2;
+  u32 vectors = pays(4) && 4 * work.carried < target.registers ? 4 : pays(2) ? 2 : 1;
   if (const char* forced = getenv("WEFT_K")) vectors = atoi(forced);
+  if (getenv("WEFT_W"))
+    fprintf(stderr, "ops %u lat %u carried %u pressure %u size %u -> %u\n", work.ops, work.latency, work.carried,
+            work.pressure, function.size(), vectors);
 
   const auto needs_whole_subgroup = [](const Inst& inst) {
     return has(inst.op, kConvergent) && !is_workgroup_barrier(inst);

@@ -3,7 +3,6 @@
 #include "opt/pass_runner.h"
 #include "opt/passes.h"
 #include "simd/passes.h"
-#include "simd/queries.h"
 
 namespace weft::simd {
 namespace {
@@ -53,12 +52,7 @@ u32 make_vector_code(ir::Module& module, const Target& target, const opt::Option
   passes.run("vectorise", [&] { vectorise(module, target, gang_size); });
   passes.run("late-rules", [&] { clean(rules::Set::Late); });  // after vectorise: they hide shapes
   passes.run("lower-ops", [&] {  // after the late rules, which often make a missing op unnecessary
-    const auto is_missing = [&](const ir::Inst& inst) {
-      return target.lacks.contains(inst.op, main.source_type(inst.args), inst.type);
-    };
-    if (!contains(main, is_missing)) return;
     opt::lower_ops(main, target.lacks);
-    clean(rules::Set::Late);
   });
   passes.run_unless_skipped("schedule", [&] { opt::schedule(module, main); });
   return pack;

@@ -40,6 +40,7 @@ class Vectoriser {
     Value landing;   // leaving this one leads to where parked lanes go on; nothing means just carrying on
     Parts end_mask;  // locals, where it loses lanes
     std::vector<Parts> results;
+    bool is_in_first_arm = false;  // of a divergent `if`, with no lane gone yet
 
     Value loop;
     Value handover;   // leads from a loop's all-on copy to its masked one
@@ -119,13 +120,13 @@ class Vectoriser {
     }
     return locals;
   }
-  void pass(std::span<const Value> values, ValueRange receivers, const std::vector<Parts>& locals, bool blends) {
+  void pass(std::span<const Value> values, ValueRange receivers, const std::vector<Parts>& locals, const Parts* blend) {
     for (u32 i = 0; i < receivers.size(); ++i) {
       if (in_[values[i]].op == Op::Undef) continue;
       Parts parts = gang_.parts_as(values[i], shapes_[receivers[i]]);
-      if (blends)
+      if (blend != nullptr)
         parts = gang_.each([&](u32 part) {
-          return b_.alu(Op::Bcsel, {gang_.mask[part], parts[part], b_.get(locals[i][part])});
+          return b_.alu(Op::Bcsel, {(*blend)[part], parts[part], b_.get(locals[i][part])});
         });
       write(locals[i], parts);
     }
@@ -166,7 +167,11 @@ class Vectoriser {
 
   void emit_exit(const Inst& exit) {
     const Frame& target = frame_of(exit.target());
-    pass(exit.args, in_[exit.target()].results, target.results, shapes_.flow(exit.target()).blends_results);
+    // Lanes that have yet to take an `if`'s other arm will overwrite their results when they leave, or need none.
+    const Frame& inner = frames_.back();
+    const Parts& blend = inner.is_in_first_arm ? inner.entry_mask : gang_.mask;
+    pass(exit.args, in_[exit.target()].results, target.results,
+         shapes_.flow(exit.target()).blends_results ? &blend : nullptr);
     add_active_lanes(target.end_mask);
     if (const Frame* parking = nearest_parking(in_[in_[exit.target()].body()].depth))
       return go_to_parked_lanes(*parking);
@@ -176,7 +181,7 @@ class Vectoriser {
   void emit_repeat(const Inst& repeat) {
     const Frame& target = frame_of(repeat.target());
     const Flow& flow = shapes_.flow(repeat.target());
-    pass(repeat.args, in_.params(repeat.target()), target.params, flow.blends_params);
+    pass(repeat.args, in_.params(repeat.target()), target.params, flow.blends_params ? &gang_.mask : nullptr);
     if (flow.parks_repeats) {
       add_active_lanes(target.trip_mask);
       return go_to_parked_lanes(*nearest_parking(0));
@@ -232,13 +237,18 @@ class Vectoriser {
   void emit_masked_arms(Value branch) {
     const Inst& inst = in_[branch];
     const Parts condition = gang_.lanes(inst.args[0]);
-    for (const Region arm : inst.regions()) {
+    // An arm that only passes values on goes first, where that needs no mask of its own.
+    const auto only_passes = [&](Region arm) { return versioning_.is_cheap(arm) && !in_[in_[arm].last].args.empty(); };
+    std::array arms{inst.body(), inst.else_body()};
+    if (only_passes(arms[1]) && !only_passes(arms[0])) std::swap(arms[0], arms[1]);
+    for (const Region arm : arms) {
       gang_.mask = gang_.each([&](u32 part) {
         return gang_.both(frames_.back().entry_mask[part],
                           arm == inst.body() ? condition[part] : gang_.negate(condition[part]));
       });
       const bool is_guarded = !versioning_.is_cheap(arm);
       frames_.back().landing = is_guarded ? b_.begin_if(gang_.is_any(gang_.mask)) : Value();
+      frames_.back().is_in_first_arm = arm == arms[0] && !is_guarded;
       emit_region(arm);
       if (is_guarded) b_.end();
     }
@@ -271,7 +281,7 @@ class Vectoriser {
     const bool thins_out = flow.parks || flow.loses_lanes;
     Frame& frame = open(loop);
     frame.params = locals_for(in_.params(loop));
-    pass(in_[loop].args, in_.params(loop), frame.params, false);
+    pass(in_[loop].args, in_.params(loop), frame.params, nullptr);
     if (thins_out) frame.trip_mask = mask_locals(gang_.mask);
     frame.end = frame.landing = b_.begin_block();
 

@@ -1,17 +1,21 @@
 #include "simd/versioning.h"
 
+#include <algorithm>
+
 #include "simd/queries.h"
 
 namespace weft::simd {
 
 using namespace ir;
 
+constexpr u32 kSmallFunction = 256, kLargeFunction = 2048;  // in instructions
+
 Versioning::Versioning(const Function& function, const Shapes& shapes)
     : function_(function),
       shapes_(shapes),
       jump_depths_(find_jump_depths(function)),
       accesses_before_(function.size()),
-      budget_(2 * function.size() + 256) {
+      budget_(std::min(function.size(), kLargeFunction) + function.size() / 2 + kSmallFunction) {
   u32 count = 0;
   for (const Value value : function.values()) {
     accesses_before_[value] = count;

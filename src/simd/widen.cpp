@@ -1,4 +1,8 @@
-// A narrow integer becomes a word with zeros above it, and a half becomes its 16 bits in the same way.
+// A narrow integer becomes a word with zeros above it, and a half becomes its 16 bits in the same way. But a half
+// that arithmetic made is kept as the equal float, which saves converting it for the next op.
+#include <algorithm>
+#include <cmath>
+
 #include "ir/rewriter.h"
 #include "simd/passes.h"
 #include "simd/queries.h"
@@ -31,47 +35,118 @@ bool reads_signs(Op op) {
   }
 }
 
+// Whether the op, on halves, gives a half without rounding.
+bool is_exact(Op op) {
+  return op == Op::Fmin || op == Op::Fmax || op == Op::Fsat || op == Op::Fsign || op == Op::B2f || op == Op::Ffloor ||
+         op == Op::Fceil || op == Op::Ftrunc || op == Op::FroundEven;
+}
+
+// Only a half from outside can be a signalling NaN, which a float would not keep.
+Table<Value, u8> find_halves_kept_as_bits(const Function& function) {
+  constexpr u32 kMaxRounds = 8;
+  Table<Value, u8> is_bits(function.size());
+  bool has_changed = true;
+  const auto pass_on = [&](std::span<const Value> values, ValueRange receivers) {
+    for (u32 i = 0; i < receivers.size(); ++i)
+      if (is_bits[values[i]] != 0) has_changed |= std::exchange(is_bits[receivers[i]], 1) == 0;
+  };
+  for (u32 round = 0; std::exchange(has_changed, false); ++round) {
+    for (const Value value : function.values()) {
+      const Inst& inst = function[value];
+      if (inst.op == Op::Loop || inst.op == Op::Repeat)
+        pass_on(inst.args, function.params(inst.op == Op::Loop ? value : inst.target()));
+      if (inst.op == Op::Exit) pass_on(inst.args, function[inst.target()].results);
+      if (inst.type != Type::F16) continue;
+      if (inst.op == Op::Const) {
+        is_bits[value] = std::isnan(float_value(Type::F16, inst.imm));
+      } else if (inst.op == Op::Param || inst.op == Op::Result || inst.op == Op::Undef) {
+        is_bits[value] |= round >= kMaxRounds && inst.op != Op::Undef;
+      } else if (inst.op == Op::Bcsel || inst.op == Op::Fneg || inst.op == Op::Fabs) {
+        is_bits[value] = std::ranges::any_of(inst.args, [&](Value arg) { return is_bits[arg] != 0; });
+      } else {
+        is_bits[value] = !has(inst.op, kAlu) || inst.op == Op::Bitcast;
+      }
+    }
+    has_changed |= round == kMaxRounds;
+  }
+  return is_bits;
+}
+
 class Widener : public Rewriter {
  public:
-  Widener(const Function& source, Builder& builder) : Rewriter(source, builder) {
+  Widener(const Function& source, Builder& builder)
+      : Rewriter(source, builder), is_bits_(find_halves_kept_as_bits(source)) {
     for (const Value value : in.values()) {
-      if (!is_narrow(in.type(value))) continue;
-      if (in[value].op == Op::Const) bind(value, b.word(in[value].imm));
-      if (in[value].op == Op::Undef) bind(value, b.undef(Type::I32));
+      const Inst& inst = in[value];
+      if (inst.op == Op::Undef && is_narrow(inst.type)) bind(value, b.undef(is_real(value) ? Type::F32 : Type::I32));
+      if (inst.op == Op::Const && is_narrow(inst.type))
+        bind(value, is_real(value) ? b.real(Type::F32, float_value(Type::F16, inst.imm)) : b.word(inst.imm));
     }
   }
 
  private:
+  bool is_real(Value value) const { return in.type(value) == Type::F16 && is_bits_[value] == 0; }
+  Value as_bits(Value value) { return is_real(value) ? b.alu(Op::PackHalf, {map(value)}) : map(value); }
+
   void rewrite(Value value) override {
-    Inst inst = in[value];
+    const Inst& inst = in[value];
     if (has(inst.op, kAlu) && (is_narrow(inst.type) || is_narrow(in.type(inst.args[0]))))
-      return bind(value, arithmetic(inst));
-    if (!is_narrow(inst.type)) return copy(value);
-    if (info(inst.op).imm == Imm::Reduction) return bind(value, reduction(inst));
-    inst.type = Type::I32;
-    inst.args = map(inst.args);
-    bind(value, b.emit(inst));
+      return bind(value, arithmetic(value));
+    if (is_narrow(inst.type) && info(inst.op).imm == Imm::Reduction) return bind(value, reduction(inst));
+    if (inst.op == Op::Exit) return b.exit(map(inst.target()), forms_for(inst.args, in[inst.target()].results));
+    if (inst.op == Op::Repeat) return b.repeat(map(inst.target()), forms_for(inst.args, in.params(inst.target())));
+    if (has(inst.op, kConstruct)) return copy_construct(value);
+    if (inst.op == Op::Unreachable || has(inst.op, kAlu)) return copy(value);
+    std::array<Value, 5> args;
+    for (size_t i = 0; i < inst.args.size(); ++i) args[i] = as_bits(inst.args[i]);
+    bind(value, b.emit(inst.op, is_narrow(inst.type) ? Type::I32 : inst.type, std::span(args).first(inst.args.size()),
+                       inst.imm, inst.flags));
   }
 
-  Value arithmetic(const Inst& inst) {
-    const Type source = in.type(inst.args[0]);
-    const Value first = map(inst.args[0]);
+  std::vector<Value> forms_for(std::span<const Value> values, ValueRange receivers) {
+    std::vector<Value> forms;
+    for (u32 i = 0; i < receivers.size(); ++i)
+      forms.push_back(is_real(receivers[i]) ? map(values[i]) : as_bits(values[i]));
+    return forms;
+  }
+
+  void copy_construct(Value construct) {
+    const Inst& inst = in[construct];
+    if (inst.op == Op::Loop) {
+      bind(construct, b.begin_loop(forms_for(inst.args, in.params(construct)), inst.flags));
+      bind(in.params(construct), b.function().params(map(construct)));
+    } else {
+      bind(construct, inst.op == Op::If ? b.begin_if(map(inst.args[0])) : b.begin_block());
+    }
+    for (const Region region : inst.regions()) {
+      if (region != inst.body()) b.begin_else();
+      rewrite_region(region);
+    }
+    bind(inst.results, b.end());
+  }
+
+  Value arithmetic(Value value) {
+    const Inst& inst = in[value];
+    const Value first = inst.args[0];
     b.float_flags = inst.flags;
-    if (inst.op == Op::Bitcast) return first;
-    if (inst.op == Op::Bcsel) return b.alu(Op::Bcsel, map(inst.args));
-    if (inst.op == Op::Fneg) return with(Op::Ixor, first, 0x8000);
-    if (inst.op == Op::Fabs) return with(Op::Iand, first, 0x7fff);
+    if (inst.op == Op::Bitcast) return as_bits(first);
+    if (inst.op == Op::Bcsel || inst.op == Op::Fneg || inst.op == Op::Fabs) {
+      if (is_real(value)) return b.alu(inst.op, map(inst.args));
+      if (inst.op == Op::Bcsel) return b.alu(Op::Bcsel, {map(first), as_bits(inst.args[1]), as_bits(inst.args[2])});
+      return inst.op == Op::Fneg ? with(Op::Ixor, map(first), 0x8000) : with(Op::Iand, map(first), 0x7fff);
+    }
 
     std::array<Value, 4> operands;
     for (size_t i = 0; i < inst.args.size(); ++i) operands[i] = operand(inst.args[i], reads_signs(inst.op));
-    const Value result = compute(inst.op, source, inst.type, std::span(operands).first(inst.args.size()));
-    if (inst.type == Type::F16) return b.alu(Op::PackHalf, {result});
+    const Value result = compute(inst.op, in.type(first), inst.type, std::span(operands).first(inst.args.size()));
+    if (inst.type == Type::F16)
+      return is_exact(inst.op) ? result : b.alu(Op::UnpackHalf, {b.alu(Op::PackHalf, {result})});
     return is_narrow(inst.type) ? with(Op::Iand, result, all_ones(inst.type)) : result;
   }
 
   Value operand(Value value, bool is_signed) {
     const Type type = in.type(value);
-    if (type == Type::F16) return b.alu(Op::UnpackHalf, {map(value)});
+    if (type == Type::F16) return is_real(value) ? map(value) : b.alu(Op::UnpackHalf, {map(value)});
     if (!is_narrow(type) || !is_signed) return map(value);
     return with(Op::Ishr, with(Op::Ishl, map(value), 32 - bit_width(type)), 32 - bit_width(type));
   }
@@ -130,6 +205,8 @@ class Widener : public Rewriter {
   }
 
   Value with(Op op, Value x, u64 constant) { return b.alu(op, {x, b.word(constant)}); }
+
+  Table<Value, u8> is_bits_;
 };
 
 }  // namespace

@@ -85,7 +85,9 @@ Selector::Address Selector::Lanes::operator[](u32 lane) {
 void Selector::select_gather(const Inst& inst) {
   Lanes lanes(*this, inst);
   const Value first = inst.results[0], mask = inst.args[3];
-  if (in_.is_constant(mask, 1)) {
+  // In cold code, one instruction matters more than a few cycles.
+  const bool prefers_instruction = is_cold_ && !lanes.table && inst.results.size() == 1 && lanes.how.bytes == 4;
+  if (in_.is_constant(mask, 1) && !prefers_instruction) {
     if (inst.results.size() == 2) return gather_pairs(lanes, inst.results);
     if (inst.results.size() > 2) return gather_quads(lanes, inst.results);
     return lanes.how.bytes == 4 ? define_vector(first, {gather_words(lanes)}) : gather_narrow(lanes, first);

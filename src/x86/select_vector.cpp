@@ -27,6 +27,12 @@ u8 predicate_of(Op op) {
   }
 }
 
+// These give their second operand when either is NaN, or both are zero.
+Mnemonic extreme_of(bool is_min, bool is_wide) {
+  if (is_min) return is_wide ? Mnemonic::vminpd : Mnemonic::vminps;
+  return is_wide ? Mnemonic::vmaxpd : Mnemonic::vmaxps;
+}
+
 // vroundps's modes, with the inexact exception off.
 enum Rounding : u8 { kToEven = 8, kDown, kUp, kTowardZero };
 
@@ -165,10 +171,9 @@ Reg Selector::fused_multiply_add(const Inst& inst, u32 half) {
   return result(fma, Bank::Vector);
 }
 
-// The instructions give their second operand when either is NaN, or both are zero.
 Reg Selector::float_extreme(const Inst& inst, u32 half) {
   const bool is_wide = inst.type == Type::F64;
-  const M mnemonic = inst.op == Op::Fmin ? (is_wide ? M::vminpd : M::vminps) : (is_wide ? M::vmaxpd : M::vmaxps);
+  const M mnemonic = extreme_of(inst.op == Op::Fmin, is_wide);
   const Reg x = vec(inst.args[0], half), y = vec(inst.args[1], half);
   const auto number = [&](u32 i) {
     return in_[inst.args[i]].op == Op::Const ? float_value(inst.type, in_[inst.args[i]].imm) : NAN;
@@ -187,6 +192,10 @@ Reg Selector::wide_mask(Value mask, u32 half) {
 Reg Selector::blend(const Inst& inst, u32 half) {
   Value yes = inst.args[1], no = inst.args[2];
   const bool is_wide = bit_width(inst.type) == 64;
+  if (const Inst& test = in_[inst.args[0]]; test.op == Op::Flt) {
+    const bool is_min = test.args[0] == yes && test.args[1] == no, is_max = test.args[0] == no && test.args[1] == yes;
+    if (is_min || is_max) return v(extreme_of(is_min, is_wide), {vec(yes, half), vec(no, half)});
+  }
   if (const auto lanes = constant_lanes(inst.args[0]); lanes && !is_wide) {
     u32 bits = 0;
     for (u32 lane = 0; lane < kLanes; ++lane) bits |= ((*lanes)[lane] & 1) << lane;
