@@ -1,11 +1,8 @@
 #include "opt/pipeline.h"
 
-#include <algorithm>
-
-#include "ir/fail.h"
-#include "ir/verify.h"
 #include "opt/debug.h"
 #include "opt/expand.h"
+#include "opt/pass_runner.h"
 #include "opt/passes.h"
 
 namespace weft::opt {
@@ -114,14 +111,6 @@ constexpr Pass kForInterpreter[] = {
 };
 // clang-format on
 
-void verify_after(const Pass& pass, const Module& module) {
-  try {
-    verify(module);
-  } catch (const Error& error) {
-    fail_internal("after the pass {}: {}", pass.name, error.what());
-  }
-}
-
 }  // namespace
 
 Rules rules_for(const Module& module, const Options& options, rules::Set set) {
@@ -132,14 +121,10 @@ Rules rules_for(const Module& module, const Options& options, rules::Set set) {
 }
 
 void run_passes(std::span<const Pass> passes, Module& module, const Options& options) {
-  using Clock = std::chrono::steady_clock;
+  const PassRunner runner(module, options);
   for (const Pass& pass : passes) {
-    if (pass.is_optional && std::find(options.skip.begin(), options.skip.end(), pass.name) != options.skip.end())
-      continue;
-    const Clock::time_point start = options.observer != nullptr ? Clock::now() : Clock::time_point();
-    pass.run(module, options);
-    if (options.observer != nullptr) options.observer->after_pass(pass.name, module, Clock::now() - start);
-    if (options.verify) verify_after(pass, module);
+    const auto body = [&] { pass.run(module, options); };
+    pass.is_optional ? runner.run_unless_skipped(pass.name, body) : runner.run(pass.name, body);
   }
 }
 
