@@ -49,6 +49,13 @@ std::byte* settle(Block& block) {
   return reinterpret_cast<std::byte*>(block.bytes.data());
 }
 
+void list_referents(Block& block, std::vector<std::span<std::byte>>& list) {
+  for (auto& [offset, referent] : block.referents) {
+    list.push_back(std::as_writable_bytes(std::span(referent.bytes)));
+    list_referents(referent, list);
+  }
+}
+
 std::optional<size_t> find_member(const ir::DataType& type, std::string_view name) {
   for (size_t i = 0; i < type.members.size(); ++i)
     if (!name.empty() && (type.members[i].name == name || std::to_string(i) == name)) return i;
@@ -189,6 +196,13 @@ void Buffers::bind(Descriptors& descriptors, abi::Launch& launch) {
     check_buffer(slot);
   }
   bind_push(launch);
+}
+
+std::vector<std::span<std::byte>> Buffers::addressable() {
+  std::vector<std::span<std::byte>> list;
+  list_referents(push_block_, list);
+  for (auto& [key, block] : blocks_) list_referents(block, list);
+  return list;
 }
 
 void Buffers::write_outputs() {

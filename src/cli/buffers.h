@@ -14,6 +14,8 @@ class Buffers {
   void declare(Arguments& arguments);
   /// Reads the inputs and checks the outputs' names. `descriptors` outlives this object's use.
   void bind(Descriptors& descriptors, abi::Launch& launch);
+  /// The buffers that device addresses point to.
+  std::vector<std::span<std::byte>> addressable();
   bool has_outputs() const { return !printed_.empty() || !saved_.empty(); }
   /// Each "NAME=FILE" to write, so that those that name images can be taken out.
   std::vector<std::string>& saved() { return saved_; }

@@ -5,9 +5,12 @@
 #include <csignal>
 
 #include "cli/buffers.h"
+#include "cli/files.h"
 #include "cli/images.h"
+#include "cli/lowering_flags.h"
 #include "cli/shader_flags.h"
 #include "ir/fail.h"
+#include "opt/passes.h"
 #include "runtime/kernel.h"
 #include "runtime/pool.h"
 
@@ -33,6 +36,12 @@ void explain_stray_addresses(const ir::Module& module) {
   });
 }
 
+ir::Module specialised_interface(ir::Module module, const opt::Options& options) {
+  module.functions = {};
+  opt::specialise(module, options);
+  return module;
+}
+
 class RunCommand : public Command {
   void declare(Arguments& arguments) override {
     source_.declare(arguments);
@@ -47,36 +56,62 @@ class RunCommand : public Command {
     arguments.number("-j,--threads", 1, runtime::kMaxThreads, threads_, "Default: WEFT_THREADS, or every core");
     arguments.flag("--interpret", interprets_, "Use the interpreter and not the JIT");
     debug_.declare(arguments);
+    arguments.flag("--check", checks_, "Report stray indices, races, uninitialised memory and undefined results");
+    arguments.flag("--json", prints_json_, "Check, and print the reports as JSON");
+    lowering_.declare(arguments);
     arguments.footer(fmt::format("{}\n\n{}", kRunFooter, kTextureOptionsHelp));
   }
 
   int run() override {
-    source_.read.keeps_unused = true;
+    const runtime::Engine engine = chosen_engine();
     const opt::DebugOptions debug = debug_.options();
-    source_.glsl.debug_info = debug.timeout_seconds != 0;
-    ir::Module module = source_.load();
-    if (module.stage != ir::Stage::Compute) fail_invalid("{} is not a compute shader", source_.path);
+    ir::Module module = load(engine == runtime::Engine::Checker, debug.timeout_seconds != 0);
     opt::Options options = target_.options_for(module);
     options.robust = true;
     options.debug = debug;
-    Table<ir::VariableId, u8> is_used = binding::used_variables(module);
-    const runtime::Kernel kernel(std::move(module), options,
-                                 interprets_ ? runtime::Engine::Interpreter : runtime::default_engine());
 
-    Descriptors descriptors(kernel.interface(), std::move(is_used));
+    // Lowering turns doubles in memory into words, and users still want to see doubles.
+    const ir::Module interface = specialised_interface(module, options);
+    Descriptors descriptors(interface, binding::used_variables(module));
+    if (const opt::Lowerings lowerings = lowering_.lowerings(); !lowerings.empty())
+      opt::lower_for_target(module, lowerings);
+    const runtime::Kernel kernel(std::move(module), options, engine);
+
     images_.bind(descriptors, buffers_.saved());
     abi::Launch launch{.group_count = group_count(kernel.local_size())};
     buffers_.bind(descriptors, launch);
     launch.bindings = descriptors.bindings();
 
-    explain_stray_addresses(kernel.interface());
+    explain_stray_addresses(interface);
     runtime::Pool pool(threads_ != 0 ? threads_ : runtime::default_thread_count());
-    kernel.dispatch(launch, pool);
+    const runtime::Reports reports = kernel.dispatch(launch, pool, buffers_.addressable());
+    write_outputs(reports);
+    return reports.empty() ? kSuccess : kFailure;
+  }
 
+  runtime::Engine chosen_engine() const {
+    if (checks_ || prints_json_ || runtime::is_check_asked()) return runtime::Engine::Checker;
+    return interprets_ ? runtime::Engine::Interpreter : runtime::default_engine();
+  }
+
+  ir::Module load(bool is_checked, bool has_timeout) {
+    source_.read.keeps_unused = true;
+    source_.read.keeps_variables = is_checked;
+    source_.glsl.debug_info = is_checked || has_timeout;
+    ir::Module module = source_.load();
+    if (module.stage != ir::Stage::Compute) fail_invalid("{} is not a compute shader", source_.path);
+    return module;
+  }
+
+  void write_outputs(const runtime::Reports& reports) {
+    if (prints_json_) {
+      write_file("-", check::to_json(reports));
+    } else {
+      for (const check::Report& report : reports) fmt::print(stderr, "{}", check::to_text(report));
+    }
     buffers_.write_outputs();
     images_.write_outputs();
-    if (!buffers_.has_outputs() && !images_.has_outputs()) buffers_.print_summary();
-    return kSuccess;
+    if (!prints_json_ && !buffers_.has_outputs() && !images_.has_outputs()) buffers_.print_summary();
   }
 
   std::array<u32, 3> group_count(const std::array<u32, 3>& local_size) const {
@@ -91,11 +126,14 @@ class RunCommand : public Command {
   SourceFlags source_;
   TargetFlags target_;
   DebugFlags debug_;
+  LoweringFlags lowering_;
   Buffers buffers_;
   Images images_;
   std::string groups_, invocations_;
   u32 threads_ = 0;
   bool interprets_ = false;
+  bool checks_ = false;
+  bool prints_json_ = false;
 };
 
 const Registration kRunCommand("run", "Run a compute shader on files or values", make_command<RunCommand>);

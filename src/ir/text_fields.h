@@ -26,8 +26,9 @@ WEFT_NAMES(DataType::Kind, "scalar", "vector", "matrix", "array", "runtime_array
 #undef WEFT_NAMES
 
 // Names of bits, by position.
-inline constexpr std::string_view kFlagNames[] = {"nnan",      "ninf",     "nsz",        "real",   "precise",
-                                                  "invariant", "volatile", "nonuniform", "unroll", "dont_unroll"};
+inline constexpr std::string_view kFlagNames[] = {"nnan",    "ninf",        "nsz",           "real",
+                                                  "precise", "invariant",   "volatile",      "nonuniform",
+                                                  "unroll",  "dont_unroll", "rounds_to_half"};
 inline constexpr std::string_view kSemanticsNames[] = {
     "", "acquire", "release", "acquire_release", "sequential", "", "buffers", "", "shared", "", "", "images"};
 inline constexpr std::string_view kImageOperandNames[] = {"compare", "bias",    "lod",    "grad",

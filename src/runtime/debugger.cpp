@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <thread>
 
+#include "check/names.h"
 #include "ir/fail.h"
 #include "opt/debug.h"
 #include "runtime/pages.h"
@@ -74,12 +75,6 @@ std::vector<PrintArgument> arguments_of(const PrintRecord& record) {
   return arguments;
 }
 
-std::string_view line_of(std::string_view text, u32 line) {
-  for (; line > 1 && !text.empty(); --line) text.remove_prefix(std::min(text.find('\n'), text.size() - 1) + 1);
-  text = text.substr(0, text.find_first_of("\r\n"));
-  return text.substr(std::min(text.find_first_not_of(" \t"), text.size()));
-}
-
 }  // namespace
 
 std::array<u32, 3> parse_invocation(std::string_view source, std::string_view text) {
@@ -112,7 +107,7 @@ std::unique_ptr<const Debugger> Debugger::make(const ir::Module& module, const o
 }
 
 Debugger::Debugger(const ir::Module& module, double timeout_seconds)
-    : strings_(module.strings), locations_(module.locations), timeout_seconds_(timeout_seconds) {}
+    : source_{.strings = module.strings, .locations = module.locations}, timeout_seconds_(timeout_seconds) {}
 
 void Debugger::check_time(const abi::Launch& launch) {
   if (stop_flag(launch.debug) != 0) throw TimeRanOut();
@@ -137,7 +132,7 @@ void Debugger::watch(const abi::Launch& launch, const std::function<void(const a
 void Debugger::print_records(const std::byte* area) const {
   std::string out;
   for (const PrintRecord* record : sorted_records(area)) {
-    const std::string line = format_print(strings_[record->format], arguments_of(*record));
+    const std::string line = format_print(source_.strings[record->format], arguments_of(*record));
     out.append(line).append(line.ends_with('\n') ? "" : "\n");
   }
   std::fwrite(out.data(), 1, out.size(), stdout);
@@ -149,11 +144,11 @@ void Debugger::print_records(const std::byte* area) const {
 }
 
 std::string Debugger::place_of(ir::Location location) const {
-  if (!locations_.contains(location)) return "a loop with no line number (compile the shader with -g)";
-  const ir::SourceLine& line = locations_[location];
-  std::string place =
-      fmt::format("the loop at {}:{}", strings_.contains(line.file) ? strings_[line.file] : "", line.line);
-  if (strings_.contains(line.text)) place.append(": ").append(line_of(strings_[line.text], line.line));
+  if (!source_.locations.contains(location)) return "a loop with no line number (compile the shader with -g)";
+  const ir::SourceLine& line = source_.locations[location];
+  std::string place = fmt::format("the loop at {}:{}",
+                                  source_.strings.contains(line.file) ? source_.strings[line.file] : "", line.line);
+  if (source_.strings.contains(line.text)) place.append(": ").append(check::text_of(source_, line));
   return place;
 }
 

@@ -34,8 +34,7 @@ class Debugger {
   [[noreturn]] void fail_timeout(const std::byte* area) const;
   std::string place_of(ir::Location location) const;
 
-  Table<ir::StringId, std::string> strings_;
-  Table<ir::Location, ir::SourceLine> locations_;
+  ir::Module source_;  // its strings and locations alone
   double timeout_seconds_;
 };
 

@@ -5,6 +5,8 @@
 #include <fstream>
 #include <sstream>
 
+#include "support/run.h"
+
 namespace weft::cli {
 
 ShellTest::ShellTest() : folder_(testing::TempDir() + "weft test XXXXXX") {
@@ -17,6 +19,11 @@ void ShellTest::write(const std::string& name, const std::string& bytes) const {
   const std::filesystem::path path = std::filesystem::path(folder_) / name;
   create_directories(path.parent_path());
   std::ofstream(path, std::ios::binary) << bytes;
+}
+
+void ShellTest::write_spirv(const std::string& name, const std::string& glsl) const {
+  const std::vector<u32> words = test::compile_glsl(glsl);
+  write(name, {reinterpret_cast<const char*>(words.data()), words.size() * sizeof(u32)});
 }
 
 std::string ShellTest::read(const std::string& name) const {

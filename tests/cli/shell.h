@@ -19,6 +19,8 @@ class ShellTest : public testing::Test {
   ~ShellTest() override;
 
   void write(const std::string& name, const std::string& bytes) const;
+  /// Starting glslang takes far longer than a run, so tests that are not about GLSL compile it once, here.
+  void write_spirv(const std::string& name, const std::string& glsl) const;
   /// `name` may be an absolute path.
   std::string read(const std::string& name) const;
   Outcome shell(const std::string& line) const;
