@@ -132,10 +132,30 @@ void Machine::run_element(const Action& action) {
   }
 }
 
-void Machine::run_access(const Action& action) {
+// Nearly always the lanes are within one object, and then it is looked up once.
+void Machine::find_targets(const Action& action) {
   const u64* refs = row(action.args[0]);
+  const u32 bytes = action.bytes();
+  std::byte** targets = targets_.data();
+  if (const Ref first{refs[active_.front()]}; first.is_in_object()) {
+    const Object object = memory_[first.object()];
+    const u64 start = Ref::to(first.object()).bits, data = reinterpret_cast<u64>(object.data);
+    u64 furthest = 0;
+    active_.for_each([&](u32 lane) {
+      const u64 offset = refs[lane] - start;
+      furthest = std::max(furthest, offset);
+      targets[lane] = reinterpret_cast<std::byte*>(data + u64{lane} * object.lane_stride + offset);
+    });
+    common_target_ = first.object();
+    if (furthest < object.size && furthest + bytes <= object.size) return;
+  }
+  common_target_ = {};
+  active_.for_each([&](u32 lane) { targets[lane] = memory_.locate({refs[lane]}, lane, bytes); });
+}
+
+void Machine::run_access(const Action& action) {
   with_word_of(action.bytes(), [&]<class Word>(Word) {
-    const auto at = [=, this](u32 lane) { return memory_.locate({refs[lane]}, lane, sizeof(Word)); };
+    const auto at = [targets = targets_.data()](u32 lane) { return targets[lane]; };
     if (action.op == Op::Load && action.type == Type::Bool)
       return each_lane(action, [=](u32 lane) { return load_word<Word>(at(lane)) != 0; });
     if (action.op == Op::Load) return each_lane(action, [=](u32 lane) { return load_word<Word>(at(lane)); });

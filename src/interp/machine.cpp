@@ -13,7 +13,11 @@ Machine::Machine(const Plan& plan, Watcher* watcher)
       watcher_(watcher),
       memory_(plan),
       meetings_(plan.meeting_count),
-      everyone_(Lanes::first(plan.invocations)) {
+      everyone_(Lanes::first(plan.invocations)),
+      targets_(plan.invocations) {
+  const std::array<u32, 3>& size = plan.local_size;
+  for (u32 lane = 0; lane < plan.invocations; ++lane)
+    local_ids_.push_back({lane % size[0], lane / size[0] % size[1], lane / size[0] / size[1]});
   rows_.reserve(size_t{plan.first_bits.size()} * plan.invocations);
   for (const u64 bits : plan.first_bits) rows_.insert(rows_.end(), plan.invocations, bits);
 }
@@ -33,6 +37,7 @@ void Machine::run_workgroup(std::array<u32, 3> group) {
 void Machine::run(Body body) {
   for (const Action& action : plan_.bodies[body]) {
     if (active_.empty()) return;
+    if (action.op == Op::Load || action.op == Op::Store || action.op == Op::Atomic) find_targets(action);
     if (watcher_ != nullptr) watcher_->before(action);
     run(action);
   }
@@ -119,11 +124,6 @@ void Machine::run_alu(const Action& action) {
 
 void Machine::fill(const Action& action, u64 bits) {
   each_lane(action, [=](u32) { return bits; });
-}
-
-u32 Machine::local_id(u32 lane, u32 axis) const {
-  for (u32 lower = 0; lower < axis; ++lower) lane /= plan_.local_size[lower];
-  return lane < plan_.local_size[axis] ? lane : lane % plan_.local_size[axis];
 }
 
 void Machine::run_identity(const Action& action) {

@@ -31,7 +31,12 @@ class Machine {
   bool is_everyone_active() const { return active_.set() == everyone_; }
   std::array<u32, 3> group() const { return group_; }
   Memory& memory() { return memory_; }
-  u32 local_id(u32 lane, u32 axis) const;
+  u32 local_id(u32 lane, u32 axis) const { return local_ids_[lane][axis]; }
+
+  /// Where each lane of the load, store or atomic that is next goes: null for out of bounds.
+  std::byte* const* targets() const { return targets_.data(); }
+  /// The object, if they are all within one.
+  ObjectId common_target() const { return common_target_; }
 
  private:
   u64* results_of(const Action& action) { return &rows_[size_t{action.result.index} * plan_.invocations]; }
@@ -53,6 +58,7 @@ class Machine {
   // In accesses.cpp.
   void run_path(const Action& action);
   void run_element(const Action& action);
+  void find_targets(const Action& action);
   void run_access(const Action& action);
   void run_access_at(const Action& action);
   static void run_fence(const Action& action);
@@ -67,6 +73,9 @@ class Machine {
   Table<Meeting, Lanes> meetings_;
   const Lanes everyone_;
   ActiveLanes active_;
+  std::vector<std::array<u32, 3>> local_ids_;
+  std::vector<std::byte*> targets_;
+  ObjectId common_target_;
   const abi::Launch* launch_ = nullptr;
   std::array<u32, 3> group_{};
 };

@@ -18,7 +18,7 @@ struct Placement {
 
 struct ScratchLayout {
   Table<ObjectId, Placement> places;
-  u64 shared_bytes = 0, bytes = 0;
+  u64 bytes = 0;
 };
 
 u64 padded(u64 bytes) { return (bytes + 7) / 8 * 8; }
@@ -43,7 +43,6 @@ ScratchLayout lay_out_scratch(const Plan& plan) {
   };
   place_each([](ObjectId, const auto& v) { return v.storage == ir::Storage::Shared && v.is_aliased; }, overlay);
   place_each([](ObjectId, const auto& v) { return v.storage == ir::Storage::Shared && !v.is_aliased; }, append);
-  layout.shared_bytes = layout.bytes;
   place_each(
       [&](ObjectId id, const auto& v) {
         const bool only_describes = v.storage == ir::Storage::Temporary && id.index < plan.module.variables.size();
@@ -84,7 +83,6 @@ bool is_resource_array(const ir::Module& module, ir::DataTypeId type) {
 Memory::Memory(const Plan& plan) : plan_(plan) {
   const ScratchLayout layout = lay_out_scratch(plan);
   scratch_.resize(layout.bytes);
-  shared_bytes_ = layout.shared_bytes;
   for (const ObjectId id : plan.objects.ids()) {
     const Placement& place = layout.places[id];
     objects_.add({.data = scratch_.data() + place.offset,

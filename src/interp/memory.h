@@ -52,12 +52,11 @@ class Memory {
   void start_temporary(ObjectId id, u32 lane);
 
   const Object& operator[](ObjectId id) const { return objects_[id]; }
-  /// Scratch memory has the shared objects first, then the private. Any other address gives an offset past its end.
+  /// Scratch memory has the shared and private objects. Any other address gives an offset past its end.
   size_t scratch_offset(const std::byte* at) const {
     return reinterpret_cast<uintptr_t>(at) - reinterpret_cast<uintptr_t>(scratch_.data());
   }
   size_t scratch_bytes() const { return scratch_.size(); }
-  u32 shared_bytes() const { return shared_bytes_; }
 
   Ref member(Ref ref, u64 offset) {
     if (ref.is_in_object() && ref.offset() + offset > ~0U) return stray(ref, 0, 0);
@@ -100,7 +99,6 @@ class Memory {
   const Plan& plan_;
   Table<ObjectId, Object> objects_;  // the plan's, then each descriptor of an array
   std::vector<std::byte> scratch_;
-  u32 shared_bytes_ = 0;
   std::span<const std::span<std::byte>> addressable_;
   std::vector<Stray> strays_;  // each pair of variable and length that has been met; a ref holds the index
   std::unordered_map<u64, u32> stray_ids_;

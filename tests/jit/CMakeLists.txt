@@ -1,1 +1,1 @@
-weft_tests(jit test_support)
+weft_tests(jit test_support weft_check)

@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "agreement.h"
+#include "check/checker.h"
 #include "glsl/compile.h"
 
 namespace weft::test {
@@ -41,6 +42,9 @@ TEST_P(Case, GivesTheExpectedWords) {
   words.resize(256);
 
   const ir::Module module = from_glsl(source);
+  with_launch(module, {.buffers = {words}}, [&](const abi::Launch& launch) {
+    for (const check::Report& report : check::Checker(module, {}).run(launch)) ADD_FAILURE() << to_text(report);
+  });
   for (const Engine engine : engines()) {
     const Buffer result = run(module, {.buffers = {words}}, engine)[0];
     for (const auto& [index, word] : expected)

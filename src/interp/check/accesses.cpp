@@ -49,9 +49,12 @@ Stamp Accesses::stamp_for(const Action& action, Use use) {
   return {.time = ordering_.now(), .site = number->second << 2 | static_cast<u32>(use)};
 }
 
-// Memory that nothing writes needs no history.
-bool Accesses::may_be_written(Ref ref) {
-  if (has_addresses_ || ref.is_address()) return true;
+// Private memory needs none, nor does memory that nothing writes.
+History* Accesses::history_of(Ref ref) {
+  if (ref.is_address()) return &buffers_;
+  const ir::Storage storage = findings_.plan.module.variables[variable_of(ref)].storage;
+  if (!has_descriptor(storage)) return storage == ir::Storage::Shared ? &shared_ : nullptr;
+  if (has_addresses_) return &buffers_;
   std::optional<bool>& known = may_be_written_.grow_to(ref.object());
   if (!known) {
     const interp::Object& object = machine_.memory()[ref.object()];
@@ -60,28 +63,31 @@ bool Accesses::may_be_written(Ref ref) {
              std::less()(object.data, buffer.data() + buffer.size());
     });
   }
-  return *known;
+  return *known ? &buffers_ : nullptr;
 }
 
 void Accesses::access(const Action& action) {
   const auto atomic = action.inst->as<ir::Atomic>();
   if (action.op == Op::Atomic && atomic.semantics != 0)
     ordering_.synchronise({.memory = atomic.scope, .semantics = atomic.semantics}, false, machine_.active());
-  const interp::Memory& memory = machine_.memory();
   const u64* refs = machine_.row(action.args[0]);
+  History* const common = machine_.common_target() ? history_of(Ref::to(machine_.common_target())) : nullptr;
+  if (machine_.common_target() && common == nullptr) return;
+
+  std::byte* const* targets = machine_.targets();
   const u32 bytes = action.bytes();
   Stamp stamp = stamp_for(action, use_by(action.op, atomic.kind));
+  if (common != nullptr && action.op == Op::Load && common->try_settled_reads(machine_.active(), targets, bytes, stamp))
+    return;
   machine_.active().for_each([&](u32 lane) {
     const Ref ref{refs[lane]};
-    const std::byte* at = memory.locate(ref, lane, bytes);
     stamp.lane = lane;
-    if (at == nullptr) return report_bounds(action, stamp, ref);
-    const size_t offset = memory.scratch_offset(at);
-    const bool is_shared = offset < memory.shared_bytes();
-    if (!is_shared && (offset < memory.scratch_bytes() || !may_be_written(ref))) return;
-    if (const Stamp rival = (is_shared ? shared_ : buffers_).access(at, bytes, stamp); rival.time != 0)
+    if (targets[lane] == nullptr) return report_bounds(action, stamp, ref);
+    History* history = common != nullptr ? common : history_of(ref);
+    if (history == nullptr) return;
+    if (const Stamp rival = history->access(targets[lane], bytes, stamp); rival.time != 0)
       report_race(rival, stamp, ref, [&] { return name_of_ref(ref); });
-    if (action.op == Op::Atomic) ordering_.pass_through(at, is_shared, atomic.kind, lane);
+    if (action.op == Op::Atomic) ordering_.pass_through(targets[lane], history == &shared_, atomic.kind, lane);
   });
 }
 

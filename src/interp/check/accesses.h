@@ -27,7 +27,7 @@ class Accesses {
   };
 
   Stamp stamp_for(const interp::Action& action, Use use);
-  bool may_be_written(interp::Ref ref);
+  History* history_of(interp::Ref ref);
   Name name_of_texel(const interp::Action& action, u32 lane) const;
   Name name_of_ref(interp::Ref ref) const;
   ir::VariableId variable_of(interp::Ref ref) const;

@@ -84,12 +84,14 @@ void Definedness::follow_copy(const Action& action) {
 bool Definedness::may_be_undefined(const Action& action) const {
   if (!has(action.op, ir::kUndefinedOnGpus) || action.op == Op::F2i || action.op == Op::F2u) return false;
   if (findings_.marked.mark_of(*action.inst).was != Mark::Was::Itself) return false;
-  // Given the dividend that is hardest to divide, the constants alone may settle it.
+  // Given the dividend that is hardest to divide, operands that all lanes share may settle it.
   ir::Operands operands{sign_bit(action.source)};
   for (size_t i = action.op == Op::BitfieldInsert ? 2 : 1; i < action.args.size(); ++i) {
-    const std::optional<u64> constant = action.function->constant(action.inst->args[i]);
-    if (!constant) return true;
-    operands[i] = *constant;
+    const u64* row = machine_.row(action.args[i]);
+    u64 differences = 0;
+    operands[i] = row[machine_.active().front()];
+    machine_.active().for_each([&](u32 lane) { differences |= row[lane] ^ operands[i]; });
+    if (differences != 0) return true;
   }
   return !is_defined_on_gpus(action.op, action.source, action.type, operands);
 }

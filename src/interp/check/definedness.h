@@ -48,6 +48,7 @@ class Definedness {
   // In definedness_memory.cpp.
   void set_memory(const std::byte* at, size_t bytes, bool is_defined);
   void follow_temporary(const interp::Action& action);
+  bool follow_defined_words(const interp::Action& action);
   void follow_access(const interp::Action& action);
   Doubt read(const interp::Action& action, size_t offset, u32 lane);
   void write(size_t offset, u32 bytes, Doubt doubt);

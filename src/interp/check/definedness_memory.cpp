@@ -41,7 +41,7 @@ void Definedness::follow_temporary(const Action& action) {
                variable.is_zeroed);
 }
 
-inline Definedness::Doubt Definedness::read(const Action& action, size_t offset, u32 lane) {
+Definedness::Doubt Definedness::read(const Action& action, size_t offset, u32 lane) {
   u64 bits = 0;
   std::memcpy(&bits, &memory_bits_[offset], sizeof bits);
   bits &= ~u64{0} >> (64 - 8 * action.bytes());
@@ -54,12 +54,8 @@ inline Definedness::Doubt Definedness::read(const Action& action, size_t offset,
   return {action.type == ir::Type::Bool ? 1 : bits, origin};
 }
 
-inline void Definedness::write(size_t offset, u32 bytes, Doubt doubt) {
-  if (bytes == 4) {
-    std::memcpy(&memory_bits_[offset], &doubt.bits, 4);
-  } else {
-    std::memcpy(&memory_bits_[offset], &doubt.bits, bytes);
-  }
+void Definedness::write(size_t offset, u32 bytes, Doubt doubt) {
+  std::memcpy(&memory_bits_[offset], &doubt.bits, bytes);
   if (doubt.bits != 0) std::fill_n(&memory_origins_[offset / 4], (bytes + 3) / 4, doubt.origin);
 }
 
@@ -80,12 +76,35 @@ Definedness::Doubt Definedness::update(const Action& action, size_t offset, u32 
   return old;
 }
 
+/// Takes the common case, in which one object is accessed and nothing is in doubt. Returns false for any other.
+bool Definedness::follow_defined_words(const Action& action) {
+  if (!machine_.common_target() || has_doubt(action.args[action.op == Op::Load ? 0 : 1])) return false;
+  if (action.result) may_doubt_[action.result] = 0;
+  const interp::Memory& memory = machine_.memory();
+  std::byte* const* targets = machine_.targets();
+  if (memory.scratch_offset(targets[machine_.active().front()]) >= memory.scratch_bytes()) return true;
+  if (action.bytes() != 4) return false;
+
+  u8* const bits = memory_bits_.data();
+  if (action.op == Op::Store) {
+    machine_.active().for_each([&](u32 lane) { std::memset(bits + memory.scratch_offset(targets[lane]), 0, 4); });
+    return true;
+  }
+  u32 any = 0;
+  machine_.active().for_each([&](u32 lane) {
+    u32 word = 0;
+    std::memcpy(&word, bits + memory.scratch_offset(targets[lane]), 4);
+    any |= word;
+  });
+  return any == 0;
+}
+
 void Definedness::follow_access(const Action& action) {
   require(action, 0, "an address");
+  if (follow_defined_words(action)) return;
   const interp::Memory& memory = machine_.memory();
-  const u64* refs = machine_.row(action.args[0]);
   const u32 bytes = action.bytes();
-  const auto offset_in = [&](u32 lane) { return memory.scratch_offset(memory.locate({refs[lane]}, lane, bytes)); };
+  const auto offset_in = [&](u32 lane) { return memory.scratch_offset(machine_.targets()[lane]); };
   if (action.op == Op::Load) {
     return set_result(action, [&](u32 lane) {
       const size_t offset = offset_in(lane);

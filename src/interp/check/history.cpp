@@ -1,5 +1,7 @@
 #include "check/history.h"
 
+#include <algorithm>
+
 namespace weft::check {
 namespace {
 
@@ -11,7 +13,7 @@ void double_each(std::vector<T>& items) {
 
 }  // namespace
 
-History::Page& History::page_of(uintptr_t address) {
+inline History::Page& History::page_of(uintptr_t address) {
   const uintptr_t number = address / kPageBytes;
   auto& [recent_number, page] = recent_[number % recent_.size()];
   if (recent_number != number) {
@@ -54,6 +56,24 @@ inline void History::access_cell(Page& page, u32 index, Stamp stamp, Stamp& riva
     page.atomics.resize(page.cells.size());
     add_to(page.atomics[index], stamp);
   }
+}
+
+bool History::try_settled_reads(const interp::ActiveLanes& lanes, std::byte* const* targets, u32 bytes, Stamp stamp) {
+  if (!is_shared_ || bytes != 4) return false;
+  const u32 settled = std::max(ordering_.last_barrier(), floor_ = ordering_.workgroup_start());
+  for (const interp::Lanes::Run run : lanes.runs()) {
+    for (u32 lane = run.begin; lane < run.end; ++lane) {
+      const auto address = reinterpret_cast<uintptr_t>(targets[lane]);
+      Page& page = page_of(address);
+      Cell& cell = page.cells[address % kPageBytes / 4];
+      if (address % 4 != 0 || page.cell_bits != 2 || !page.atomics.empty() || cell.write.time >= settled) return false;
+      stamp.lane = lane;
+      add_to(cell.reads, stamp);
+      // Of neighbours that read one word, a pair would keep only the first and the last.
+      while (lane + 2 < run.end && targets[lane + 1] == targets[lane] && targets[lane + 2] == targets[lane]) ++lane;
+    }
+  }
+  return true;
 }
 
 Stamp History::access(const std::byte* at, u32 bytes, Stamp stamp) {

@@ -17,6 +17,9 @@ class History {
 
   /// Records an access, and returns an earlier one that it races with, if there is one.
   Stamp access(const std::byte* at, u32 bytes, Stamp stamp);
+  /// A quicker way for what most reads of shared memory are: aligned words that were last written before a barrier.
+  /// Where it returns false it has done no harm, and each read must go through access().
+  bool try_settled_reads(const interp::ActiveLanes& lanes, std::byte* const* targets, u32 bytes, Stamp stamp);
 
  private:
   static constexpr u32 kPageBytes = 4096;

@@ -34,6 +34,8 @@ class Ordering {
   u32 workgroup_start() const { return workgroup_starts_.back(); }
   /// How many workgroups ran before the one that made it.
   u64 workgroup_of(Stamp stamp) const;
+  /// What this workgroup did before this time precedes whatever any of its invocations does now.
+  u32 last_barrier() const { return barrier_; }
   bool share_subgroup(u32 a, u32 b) const { return (a ^ b) < subgroup_size_; }
 
   bool precedes(Stamp earlier, u32 lane) const {
