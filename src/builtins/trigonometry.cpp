@@ -26,10 +26,10 @@ struct HalfTurns {
   }
 };
 
-/// For |x| <= 1.
+/// For |x| <= 1. The last coefficient is moved from the fit, so that 4 * atan(1) is pi.
 Float small_atan(const Float& x) {
   return x * polynomial(x * x,
-                        {1, -0.33332393, 0.19974229, -0.14041407, 0.09968682, -0.06020597, 0.024736002, -0.004823059});
+                        {1, -0.33332393, 0.19974229, -0.14041407, 0.09968682, -0.06020597, 0.024736002, -0.00482295});
 }
 
 }  // namespace

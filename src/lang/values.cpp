@@ -56,6 +56,14 @@ Handle combine_lanes(Opcode op, Opcode combiner, Handle operand) {
                                             ir::to_imm(ir::Reduction{static_cast<ir::Op>(combiner)})));
 }
 
+Handle ballot(Handle mask) {
+  lang::Scope& scope = lang::Scope::current();
+  const auto word = [&](u32 index) {
+    return scope.builder.emit(ir::Op::Ballot, ir::Type::I32, {scope.value_of(mask)}, index);
+  };
+  return scope.handle_of(scope.builder.alu(ir::Op::Pack64, ir::Type::I64, {word(0), word(1)}));
+}
+
 Handle convert(Handle value, ScalarType from, ScalarType to) {
   const lang::Scope& scope = lang::Scope::current();
   if (scope.type_of(from) == scope.type_of(to)) return value;

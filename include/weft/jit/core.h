@@ -29,6 +29,7 @@ Handle integer(ScalarType type, std::uint64_t bits, bool is_negative);
 Handle real(ScalarType type, double value);
 Handle apply(Opcode op, ScalarType result, std::initializer_list<Handle> operands);
 Handle combine_lanes(Opcode op, Opcode combiner, Handle value);
+Handle ballot(Handle mask);
 Handle convert(Handle value, ScalarType from, ScalarType to);
 Handle reinterpret(Handle value, ScalarType to);
 

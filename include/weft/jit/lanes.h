@@ -22,7 +22,9 @@ Uniform<bool> none(const A& mask) {
 }
 
 /// Bit i is set where `mask` holds in lane i.
-WEFT_JIT_UNARY(ballot, Boolean, Uniform<std::uint32_t>, "ballot")
+inline Uniform<std::uint64_t> ballot(const Varying<bool>& mask) {
+  return Uniform<std::uint64_t>(detail::ballot(mask.handle()));
+}
 
 #define WEFT_JIT_ACROSS(name, Concept, Result, op, ...)                                                        \
   template <Concept A, class T = typename A::Scalar>                                                           \

@@ -1,0 +1,1 @@
+weft_tests(builtins test_support weft_measure)
