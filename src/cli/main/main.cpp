@@ -63,7 +63,8 @@ struct Subcommand {
   std::unique_ptr<Command> command;
 };
 
-std::vector<Subcommand> add_subcommands(CLI::App& root) {
+/// Declaring every subcommand's options would take longer than compiling a shader, so only `chosen` gets them.
+std::vector<Subcommand> add_subcommands(CLI::App& root, std::string_view chosen) {
   std::vector<const Registration*> registered;
   for (const Registration* entry = Registration::first; entry != nullptr; entry = entry->next)
     registered.push_back(entry);
@@ -75,7 +76,7 @@ std::vector<Subcommand> add_subcommands(CLI::App& root) {
     const std::vector<std::string> words = CLI::detail::split(entry->name, ' ');
     CLI::App* group = words.size() == 1 ? &root : root.get_subcommand(words[0]);
     CLI::App* app = group->add_subcommand(words.back(), entry->summary)->require_subcommand(0, 1);
-    if (entry->make == nullptr) continue;
+    if (entry->make == nullptr || words[0] != chosen) continue;
     subcommands.push_back({app, entry->make()});
     AppArguments arguments(*app);
     subcommands.back().command->declare(arguments);
@@ -90,7 +91,7 @@ int run_subcommand(int argc, char** argv) {
   root.failure_message([](const CLI::App*, const CLI::Error& error) {
     return fmt::format("weft: {}\nRun with --help to see what it takes.\n", error.what());
   });
-  const std::vector<Subcommand> subcommands = add_subcommands(root);
+  const std::vector<Subcommand> subcommands = add_subcommands(root, argc > 1 ? argv[1] : "");
   try {
     root.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
