@@ -70,7 +70,7 @@ vec3 sand(vec3 p, vec3 ray, float ripple, float t) {
   return light * vec3(0.72, 0.44, 0.26) + sheen * vec3(0.3, 0.13, 0.04);
 }
 
-void mainImage(out vec4 color, in vec2 pixel) {
+vec3 view(vec2 pixel) {
   vec2 screen = (2.0 * pixel - iResolution.xy) / iResolution.y;
   vec3 eye = vec3(0.0, 3.1, 0.6 * iTime);
   vec3 ray = normalize(vec3(screen.x, screen.y - 0.3, 2.2));
@@ -84,5 +84,12 @@ void mainImage(out vec4 color, in vec2 pixel) {
   vec3 light = t > kFar ? sky(ray, 1.0 / iResolution.y)
                         : mix(sand(p, ray, ripple, t), air(ray), smoothstep(0.0, 1.0, pow(t / kFar, 0.85)));
   light *= 1.0 - 0.07 * dot(screen, screen);
-  color = vec4(pow(1.0 - exp(-1.25 * light), vec3(1.0 / 2.0)), 1.0);
+  return sqrt(1.0 - exp(-1.25 * light));
+}
+
+// Four rays for each pixel, on a tilted grid.
+void mainImage(out vec4 color, in vec2 pixel) {
+  color = vec4(0.0, 0.0, 0.0, 1.0);
+  vec2 offset = vec2(0.125, 0.375);
+  for (int i = 0; i < 4; ++i, offset = vec2(-offset.y, offset.x)) color.rgb += 0.25 * view(pixel + offset);
 }

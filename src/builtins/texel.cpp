@@ -39,7 +39,8 @@ UInts with_small_size(const UInt& bytes, Use use) {
 
 Int with_sign(const UInt& code, const UInt& sign) { return convert<i32>((code ^ sign) - sign); }
 Float code_as_float(const UInt& code) { return convert<float>(convert<i32>(code)); }
-UInt nearest_code(const Float& value) { return convert<u32>(convert<i32>(round_even(value))); }
+// The sum leaves the nearest integer in its low 16 bits, with its sign.
+UInt nearest_code(const Float& value) { return bit_cast<u32>(value + 0x1.8p23); }
 
 Float divide(const Float& code, const Float& divisor) {
   const std::optional<u64> bits = known(divisor);

@@ -46,17 +46,22 @@ class RenderCommand : public Command {
     arguments.heading("Engine");
     arguments.number("-j,--threads", 1, runtime::kMaxThreads, threads_, "Default: WEFT_THREADS, or every core");
     arguments.flag("--interpret", interprets_, "Use the interpreter and not the JIT");
+    arguments.real("--timeout", "SECONDS", debug_.timeout_seconds,
+                   "Stop a frame after this long, and say in which loop");
     arguments.footer(std::string(kRenderFooter) + kTextureOptionsHelp);
   }
 
   int run() override {
     const runtime::HostImage picture = blank_picture();
     source_.read.keeps_unused = true;
+    const opt::DebugOptions debug{.timeout_seconds = debug_.options().timeout_seconds};
+    source_.glsl.debug_info = debug.timeout_seconds != 0;
     RenderSource source = load_render_source(source_);
     if (source.module.stage != ir::Stage::Fragment) fail_invalid("{} is not a fragment shader", source_.path);
     const ir::VariableId target = opt::fragment_to_compute(source.module);
     opt::Options options = target_.options_for(source.module);
     options.robust = true;
+    options.debug = debug;
     Table<ir::VariableId, u8> is_used = binding::used_variables(source.module);
     const runtime::Kernel kernel(std::move(source.module), options,
                                  interprets_ ? runtime::Engine::Interpreter : runtime::default_engine());
@@ -108,6 +113,7 @@ class RenderCommand : public Command {
 
   SourceFlags source_;
   TargetFlags target_;
+  DebugFlags debug_;
   RenderInputs inputs_;
   FrameClock clock_;
   std::string output_ = "out.png", size_ = "640x360", preview_ = "auto";
