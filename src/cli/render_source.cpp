@@ -120,8 +120,11 @@ RenderSource load_render_source(const SourceFlags& given) {
   const bool is_shadertoy = !tokens.declares("main");
   if (is_shadertoy && !tokens.mentions("mainImage") && !tokens.mentions("include"))
     fail_invalid("{}: the shader has neither `main` nor `mainImage`", flags.path);
-  const std::vector<u32> words = glsl::compile(with_inputs(text, tokens, is_shadertoy), flags.glsl);
-  return {flags.read_module(words), is_shadertoy};
+  const std::string compiled = with_inputs(text, tokens, is_shadertoy);
+  RenderSource source{flags.read_module(glsl::compile(compiled, flags.glsl)), is_shadertoy};
+  // Messages quote lines by their numbers, which are those of the file.
+  std::replace(source.module.strings.begin(), source.module.strings.end(), compiled, std::string(text));
+  return source;
 }
 
 }  // namespace weft::cli

@@ -28,9 +28,9 @@ ir::Extent preview_extent(const ir::Extent& extent) {
 
 runtime::HostImage shrunk(const runtime::HostImage& image, const ir::Extent& extent) {
   runtime::HostImage small({.format = ir::find_format("rgba8"), .extent = extent});
-  const runtime::HostImage levels = image.converted(*small.format, image.full_level_count());
   u32 level = 0;
-  while (level + 1 < levels.levels && levels.level_extent(level + 1)[0] >= extent[0]) ++level;
+  while (image.extent[0] >> (level + 1) >= extent[0] && image.extent[1] >> (level + 1) >= extent[1]) ++level;
+  const runtime::HostImage levels = image.converted(*small.format, level + 1);
   runtime::blit({levels, level, 0, {}, levels.level_extent(level)}, {small, 0, 0, {}, extent}, abi::Filter::Linear);
   return small;
 }

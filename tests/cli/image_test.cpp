@@ -22,11 +22,11 @@ TEST_F(ImageRunTest, ReadsEachKindOfPng) {
   shader("layout(binding = 0) uniform utexture2D t;",
          "result = uvec4[](texelFetch(t, ivec2(0), 0), texelFetch(t, ivec2(1, 0), 0));", "uvec4[2]");
   const std::pair<const char*, const char*> files[] = {
-      {"grey2", "[[85, 85, 85, 255], [255, 255, 255, 255]]"},
-      {"grey16", "[[258, 258, 258, 65535], [65534, 65534, 65534, 65535]]"},
-      {"grey_alpha", "[[10, 10, 10, 20], [30, 30, 30, 40]]"},
-      {"palette", "[[4, 5, 6, 255], [1, 2, 3, 7]]"},
-      {"rgb_interlaced", "[[1, 2, 3, 255], [4, 5, 6, 255]]"}};
+      {"grey2", "(85, 85, 85, 255),\n  (255, 255, 255, 255)"},
+      {"grey16", "(258, 258, 258, 65535),\n  (65534, 65534, 65534, 65535)"},
+      {"grey_alpha", "(10, 10, 10, 20),\n  (30, 30, 30, 40)"},
+      {"palette", "(4, 5, 6, 255),\n  (1, 2, 3, 7)"},
+      {"rgb_interlaced", "(1, 2, 3, 255),\n  (4, 5, 6, 255)"}};
   for (const auto& [name, texels] : files) EXPECT_CONTAINS(run("-i t=" + png(name)), texels);
 }
 
@@ -35,19 +35,19 @@ TEST_F(ImageRunTest, TakesSamplerOptions) {
   shader("layout(binding = 0) uniform sampler2D t;",
          "result = vec4(texture(t, vec2(0.5, 0.375)).r, texture(t, vec2(0.5, 1.25)).rg, textureLod(t, vec2(0.5, 0), "
          "1).r);");
-  EXPECT_EQ(run(image), "result = [0.75, 0, 0, 1]\n");
-  EXPECT_EQ(run(image + ",nearest,repeat"), "result = [1, 1, 0, 1]\n");
-  EXPECT_EQ(run(image + ",rgba32f,mipmap"), "result = [0.75, 0, 0, 0.5]\n");
-  EXPECT_EQ(run(image + ",border-white"), "result = [0.75, 1, 1, 1]\n");
+  EXPECT_EQ(run(image), "result = (0.75, 0, 0, 1)\n");
+  EXPECT_EQ(run(image + ",nearest,repeat"), "result = (1, 1, 0, 1)\n");
+  EXPECT_EQ(run(image + ",rgba32f,mipmap"), "result = (0.75, 0, 0, 0.5)\n");
+  EXPECT_EQ(run(image + ",border-white"), "result = (0.75, 1, 1, 1)\n");
   EXPECT_CONTAINS(refusal(image + ",bilinear"), "`bilinear` is not an option");
 
   shader("layout(binding = 0) uniform texture2D t; layout(binding = 1) uniform sampler s;",
          "result = texture(sampler2D(t, s), vec2(0.5, 0.375));");
-  EXPECT_EQ(run(image), "result = [0.75, 0, 0.25, 1]\n");
-  EXPECT_EQ(run(image + " -i s=nearest"), "result = [1, 0, 0, 1]\n");
-  EXPECT_CONTAINS(run("-i s=nearest -i t=" + png("grey2") + ",srgb"), "result = [1, 1, 1, 1]");
+  EXPECT_EQ(run(image), "result = (0.75, 0, 0.25, 1)\n");
+  EXPECT_EQ(run(image + " -i s=nearest"), "result = (1, 0, 0, 1)\n");
+  EXPECT_CONTAINS(run("-i s=nearest -i t=" + png("grey2") + ",srgb"), "result = (1, 1, 1, 1)");
   shader("layout(binding = 0) uniform texture2D t;", "result = texelFetch(t, ivec2(0), 0);");
-  EXPECT_CONTAINS(run("-i t=" + png("grey2") + ",srgb"), "result = [0.09084");
+  EXPECT_CONTAINS(run("-i t=" + png("grey2") + ",srgb"), "result = (0.09084");
 }
 
 TEST_F(ImageRunTest, WritesWhatItReadsBack) {
@@ -59,13 +59,13 @@ TEST_F(ImageRunTest, WritesWhatItReadsBack) {
   EXPECT_CONTAINS(read("d.npy"), "u1'");
   shader("layout(binding = 0) uniform texture2DArray t;", "result = texelFetch(t, ivec3(2, 1, 1), 0);");
   for (const char* file : {"a.png", "b.PNG", "c.npy", "d.npy", "e, f.png"})
-    EXPECT_EQ(run(std::string("-i 't=") + file + "'"), "result = [0.4, 0.2, 0.2, 1]\n") << file;
+    EXPECT_EQ(run(std::string("-i 't=") + file + "'"), "result = (0.4, 0.2, 0.2, 1)\n") << file;
 }
 
 TEST_F(ImageRunTest, KeepsIntegersInTexelBuffers) {
   shader("layout(binding = 0, r32i) uniform iimageBuffer t;", "result.x = imageAtomicAdd(t, 19999, -7);");
   EXPECT_EQ(run("-i t=20000 -g 1 -o t=t.npy"), "");
-  EXPECT_EQ(run("-i t=t.npy"), "result = [-7, 0, 0, 0]\n");
+  EXPECT_EQ(run("-i t=t.npy"), "result = (-7, 0, 0, 0)\n");
 }
 
 TEST_F(ImageRunTest, NamesWhatIsWrong) {

@@ -95,7 +95,7 @@ TEST_F(RenderTest, NamesWhatIsWrong) {
   EXPECT_CONTAINS(failure("weft render a.frag --size 64"), "expected WIDTHxHEIGHT");
   EXPECT_CONTAINS(failure("weft render a.frag --size 20000x1"), "past the limit");
   EXPECT_CONTAINS(refusal("void mainImage(out vec4 c, vec2 p) {\n  while (p.x > 0.) c.r += 1.;\n}", "--timeout 0.05"),
-                  "a.frag:2");
+                  "a.frag:2: while");
 }
 
 TEST_F(RenderTest, ExamplesHaveTheInterpretersPixels) {
