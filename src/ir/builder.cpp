@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <tuple>
 
 #include "ir/evaluate.h"
 #include "ir/fail.h"
@@ -144,14 +145,15 @@ Value Builder::intern(const Inst& inst) {
 Value Builder::add(const Inst& inst) {
   if (function_.size() >= kMaxInstructions)
     fail_limit("the shader grows past the limit of {} instructions", kMaxInstructions);
-  return function_.insts_.add({.op = inst.op,
-                               .type = inst.type,
-                               .is_vector = inst.is_vector,
-                               .flags = inst.flags,
-                               .location = location,
-                               .region = region_,
-                               .imm = inst.imm,
-                               .args = function_.keep(inst.args)});
+  // Field by field in place, since copying a structure that was just written piecemeal stalls the CPU.
+  // `inst` may be one of the function's own, so it is read first.
+  const auto fields = std::tuple(inst.op, inst.type, inst.is_vector, inst.flags, inst.imm, function_.keep(inst.args));
+  const Value value = function_.insts_.add({});
+  Inst& added = function_.insts_[value];
+  std::tie(added.op, added.type, added.is_vector, added.flags, added.imm, added.args) = fields;
+  added.location = location;
+  added.region = region_;
+  return value;
 }
 
 void Builder::link(Value value) {

@@ -87,6 +87,11 @@ class AccessEmitter {
   bool has_bounds_test() const {
     return std::ranges::any_of(record_.members, [&](Value member) { return !in_.is_constant(in_[member].args[2], 1); });
   }
+  bool has_one_bounds_test() const {
+    return std::ranges::all_of(record_.members, [&](Value member) { return in_[member].args[2] == first_.args[2]; });
+  }
+  // Such a load has instructions of its own that take a mask.
+  bool loads_one_word() const { return is_load_ && record_.bytes == 4 && has_one_bounds_test(); }
   Value is_in_bounds() {
     std::vector<Value> tests;
     for (const Value member : record_.members) tests.push_back(in_[member].args[2]);
@@ -99,17 +104,13 @@ class AccessEmitter {
 
   Fields at_varying_offsets() {
     const std::optional<i32> stride = gang_.shapes[offset_].likely_stride;
+    const auto unguessed = [&] { return when_in_bounds([&] { return irregular(); }); };
     if (!is_worth_guessing(stride)) return unguessed();
     Addresses guessed;
     const Value is_right = gang_.both(guess_addresses(*stride, guessed), gang_.is_all(gang_.mask));
     return choose(
-        gang_.both(is_right, is_in_bounds()), true, [&] { return unmasked(guessed); }, [&] { return unguessed(); });
-  }
-
-  Fields unguessed() {
-    const bool needs_mask = has_bounds_test() || !gang_.is_all_on();
-    if (is_load_ && record_.bytes == 4 && needs_mask) return member_by_member();
-    return when_in_bounds([&] { return irregular(); });
+        gang_.both(is_right, is_in_bounds()), true, [&] { return unmasked(guessed); },
+        [&] { return loads_one_word() ? member_by_member() : unguessed(); });
   }
 
   bool is_worth_guessing(std::optional<i32> stride) const {
@@ -159,7 +160,7 @@ class AccessEmitter {
     const bool is_safe = shape.level == Level::Gang && is_within_slack();
     if (gang_.is_all_on() || (is_safe && is_load_)) return when_in_bounds(plain);
     if (is_safe && is_run_of_words) return when_in_bounds([&] { return blend_into(addresses(offset_)); });
-    if (is_load_ && record_.bytes == 4) return member_by_member();
+    if (loads_one_word()) return is_run_of_words ? member_by_member() : when_in_bounds([&] { return irregular(); });
     return choose(gang_.both(gang_.is_all(gang_.mask), is_in_bounds()), false, plain,
                   [&] { return is_load_ && !has_bounds_test() ? irregular() : member_by_member(); });
   }
@@ -208,17 +209,22 @@ class AccessEmitter {
     return loaded;
   }
 
-  // The way that is always right: each member under its own bounds test.
+  // The way that is always right: each member under the mask and its own bounds test.
   Fields member_by_member() {
     Fields loaded(is_load_ ? gang_.part_count * field_count_ : 0);
-    each_piece([&](const Inst& member, u32 word, u32 bytes, u32 position) {
+    const auto visit = [&](const Inst& member, u32 word, u32 bytes, u32 position) {
       for (u32 part = 0; part < gang_.part_count; ++part) {
         const u32 field = part * field_count_ + position / 4;
         const Value value = is_load_ ? Value() : shifted(Op::Ushr, stored_[field], position);
         const Value piece = one_piece(member, part, 4 * word, bytes, value);
         if (is_load_) loaded[field] = insert_piece(loaded[field], piece, position);
       }
-    });
+    };
+    if (has_one_bounds_test()) {
+      for (u32 field = 0; field < field_count_; ++field) visit(first_, field, field_bytes_, 4 * field);
+    } else {
+      each_piece(visit);
+    }
     return loaded;
   }
 

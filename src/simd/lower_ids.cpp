@@ -74,7 +74,13 @@ class IdLowering : public Rewriter {
 u32 groups_to_pack(const Module& module, const Target& target) {
   const u32 count = module.invocation_count(), width = module.local_size()[0];
   const bool is_one_long_row = count == width && count >= 4 * target.lanes;
-  if (count % target.lanes == 0 || is_one_long_row) return 1;
+  // Rows that are narrower than a vector make gathers of everything. Workgroups that have such rows nearly always
+  // have neighbours, and if the shader cannot see where they meet, packing them costs nothing.
+  const auto sees_seams = [](const Inst& inst) {
+    return inst.op == Op::LocalIndex || ((inst.op == Op::LocalId || inst.op == Op::GroupId) && inst.imm == 0);
+  };
+  const bool widens_rows = width > 1 && width % target.lanes != 0 && !contains(module.main(), sees_seams);
+  if ((count % target.lanes == 0 && !widens_rows) || is_one_long_row) return 1;
   if (contains(module.main(), [&](const Inst& inst) { return ties_workgroup_together(module, inst); })) return 1;
   u32 pack = target.lanes / std::gcd(target.lanes, width);
   if (count * pack % (2 * target.lanes) != 0) pack *= 2;

@@ -34,6 +34,9 @@ void confine_late_exits(ir::Function& function);
 /// Makes every invocation pass every barrier, with a flag that says whether it is really there.
 void predicate_barriers(ir::Module& module);
 
+/// Gives loops that hold barriers a uniform counter in place of each varying one that advances uniformly.
+bool split_inductions(ir::Function& function, const Shapes& shapes);
+
 /// Wraps the code between barriers in loops over gangs, and all of it in a loop over workgroups.
 /// What is left is the program of one gang, with no workgroup barrier.
 void loop_over_gangs(ir::Module& module, const Shapes& shapes, u32 gang_size, u32 pack, bool runs_one_group);

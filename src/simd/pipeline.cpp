@@ -3,24 +3,33 @@
 #include "opt/pass_runner.h"
 #include "opt/passes.h"
 #include "simd/passes.h"
+#include "simd/queries.h"
 
 namespace weft::simd {
 namespace {
 
+void clean(ir::Module& module, const opt::Options& options, rules::Set set = rules::Set::Main) {
+  module.main() = opt::simplify(module.main(), opt::rules_for(module, options, set));
+  opt::remove_dead(module.main());
+}
+
 // Returns the shapes of the function that it leaves.
-Shapes make_barrier_flow_uniform(ir::Module& module, Shapes shapes, const opt::Rules& rules) {
+Shapes prepare_for_phases(ir::Module& module, Shapes shapes, const opt::Options& options) {
   ir::Function& main = module.main();
   const auto settle = [&] {
-    main = opt::simplify(main, rules);
-    opt::remove_dead(main);
+    clean(module, options);
     shapes = Shapes::of_workgroup(main);
   };
-  if (!diverges_around_barriers(main, shapes)) return shapes;
-  confine_late_exits(main);
-  settle();
-  if (!diverges_around_barriers(main, shapes)) return shapes;
-  predicate_barriers(module);
-  settle();
+  if (diverges_around_barriers(main, shapes)) {
+    confine_late_exits(main);
+    settle();
+  }
+  if (diverges_around_barriers(main, shapes)) {
+    predicate_barriers(module);
+    settle();
+  } else if (split_inductions(main, shapes)) {
+    settle();
+  }
   return shapes;
 }
 
@@ -29,31 +38,30 @@ Shapes make_barrier_flow_uniform(ir::Module& module, Shapes shapes, const opt::R
 u32 make_vector_code(ir::Module& module, const Target& target, const opt::Options& options) {
   const opt::PassRunner passes(module, options);
   ir::Function& main = module.main();
-  const auto rules = [&] { return opt::rules_for(module, options); };
-  const auto clean = [&](rules::Set set) {
-    main = opt::simplify(main, opt::rules_for(module, options, set));
-    opt::remove_dead(main);
-  };
-
   const u32 pack = options.runs_one_group ? 1 : groups_to_pack(module, target);
-  passes.run("lower-ids", [&] { lower_ids(module, pack); });                   // first: it changes the workgroup's size
-  passes.run("lower-memory", [&] { lower_memory(module, target, options); });  // before widen, which needs no layouts
-  passes.run("widen", [&] { widen_narrow_types(main); });
-  passes.run("simplify", [&] { clean(rules::Set::Main); });
-
   u32 gang_size = 0;
+
+  // First, since it changes the workgroup's size, on which the layout of private memory depends.
+  passes.run("lower-ids", [&] { lower_ids(module, pack); });
+  passes.run("lower-memory", [&] { lower_memory(module, target, options); });
+  // After lower-memory, which needs the narrow types for its sizes.
+  passes.run("widen", [&] { widen_narrow_types(main); });
   passes.run("gang-loops", [&] {
+    const bool may_have_phases = module.invocation_count() > target.lanes && contains(main, is_workgroup_barrier);
+    if (may_have_phases) clean(module, options);
     Shapes shapes = Shapes::of_workgroup(main);
     gang_size = choose_gang_size(module, shapes, target);
-    if (module.invocation_count() > gang_size) shapes = make_barrier_flow_uniform(module, std::move(shapes), rules());
+    if (may_have_phases && module.invocation_count() > gang_size)
+      shapes = prepare_for_phases(module, std::move(shapes), options);
     loop_over_gangs(module, shapes, gang_size, pack, options.runs_one_group);
-    clean(rules::Set::Main);  // offsets end as `root + constant`
   });
+  // Before vectorise, which wants each offset as `root + constant`.
+  passes.run("simplify", [&] { clean(module, options); });
   passes.run("vectorise", [&] { vectorise(module, target, gang_size); });
-  passes.run("late-rules", [&] { clean(rules::Set::Late); });  // after vectorise: they hide shapes
-  passes.run("lower-ops", [&] {  // after the late rules, which often make a missing op unnecessary
-    opt::lower_ops(main, target.lacks);
-  });
+  // After vectorise, since these rules hide shapes.
+  passes.run("late-rules", [&] { clean(module, options, rules::Set::Late); });
+  // After the late rules, which often make a missing op unnecessary.
+  passes.run("lower-ops", [&] { opt::lower_ops(main, target.lacks); });
   passes.run_unless_skipped("schedule", [&] { opt::schedule(module, main); });
   return pack;
 }

@@ -231,6 +231,7 @@ std::optional<i32> ShapeAlgebra::guess_stride(Op op, std::span<const Shape> oper
     case Op::Iand:
     case Op::Umod:
     case Op::Irem:
+    case Op::Imod:
       if (is_constant(second) && second.residue < x * (lanes_ - 1)) return std::nullopt;
       [[fallthrough]];
     case Op::Imin:

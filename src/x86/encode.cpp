@@ -161,7 +161,7 @@ class Encoder : xb::CodeGenerator {
 #define WEFT_Immediate(name)   mov(r(result), at_->bytes == 8 ? at_->imm : static_cast<u32>(at_->imm))
 #define WEFT_Data(name)        lea(q(result), ptr[rip + static_cast<const void*>(data_)])
 #define WEFT_Load(name)        load(q(result), address())
-#define WEFT_Store(name)       store(address(), q(source(0)))
+#define WEFT_Store(name)       at_->mnemonic == Mnemonic::store ? store(address(), q(source(0))) : add(ptr[address()], r(source(0)))
 #define WEFT_Lane(name)        lane()
 #define WEFT_VectorStore(name) vector_store()
 #define WEFT_Gather(name)      gather()

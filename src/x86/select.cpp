@@ -76,7 +76,7 @@ void Selector::select(Value value) {
     case Op::Unreachable:
     case Op::Cold: return;
     case Op::LoadAt: return select_load(value);
-    case Op::StoreAt: return select_store(inst);
+    case Op::StoreAt: return select_store(value);
     case Op::AtomicAt: return select_atomic(value);
     case Op::Gather: return select_gather(inst);
     case Op::Scatter: return select_scatter(inst);

@@ -43,8 +43,20 @@ void Selector::select_load(Value value) {
     forms.vector.fill(vload(how.bytes == 8 ? M::vpbroadcastq : M::vpbroadcastd, at));
 }
 
-void Selector::select_store(const Inst& inst) {
+void Selector::select_store(Value store) {
+  const Inst& inst = in_[store];
   const Value value = inst.args[3];
+  if (const Inst& sum = in_[value]; sum.op == Op::Iadd && inst.as<Access>().bytes == byte_size(sum.type)) {
+    for (const u32 i : {0U, 1U}) {
+      const Inst& old = in_[sum.args[i]];
+      const bool is_update = old.op == Op::LoadAt && old.next == value && sum.next == store &&
+                             old.args[0] == inst.args[0] && old.args[1] == inst.args[1] &&
+                             old.as<Access>().bytes == byte_size(sum.type);
+      if (!is_update) continue;
+      add_access(M::add_to, address(inst), byte_size(sum.type), {gpr(sum.args[1 - i])});
+      return;
+    }
+  }
   const bool is_real = is_float(in_.type(value));
   add_access(is_real ? M::vstore : M::store, address(inst), inst.as<Access>().bytes,
              {is_real ? vec(value) : gpr(value)});

@@ -27,6 +27,7 @@ class Selector {
   // The forms in which a value is at hand.
   struct Forms {
     Reg gpr;
+    bool is_sign_extended = false;
     Pair vector;
     ir::Region broadcast_scope;  // where `vector` is valid, if a user made it from `gpr`
     Reg inverse;                 // of a mask
@@ -116,7 +117,7 @@ class Selector {
   Instr& add_access(M mnemonic, const Address& at, u32 bytes, std::initializer_list<Reg> sources = {}, i64 imm = 0);
   Reg vload(M mnemonic, const Address& at, u32 bytes = kVectorBytes, Reg first = {}, i64 imm = 0);
   void select_load(Value value);
-  void select_store(const Inst& inst);
+  void select_store(Value store);
   void select_atomic(Value value);
   void select_gather(const Inst& inst);
   void select_scatter(const Inst& inst);

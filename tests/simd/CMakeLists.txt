@@ -1,0 +1,1 @@
+weft_tests(simd test_support)

@@ -1,0 +1,121 @@
+// What the vectoriser makes of common patterns. tests/jit checks that the results are right.
+#include <gtest/gtest.h>
+
+#include "opt/pipeline.h"
+#include "simd/passes.h"
+#include "support/run.h"
+
+namespace weft::simd {
+namespace {
+
+using ir::Op;
+
+struct VectorCode {
+  ir::Module module;
+  u32 groups_at_once;
+
+  VectorCode(std::string_view size, std::string_view body, bool is_robust = false)
+      : module(test::from_glsl("layout(" + std::string(size) +
+                               ") in;\n"
+                               "layout(binding = 0) buffer A { float a[]; };\n"
+                               "layout(binding = 1) buffer B { vec4 v[]; };\n"
+                               "layout(push_constant) uniform P { uint n; };\n"
+                               "shared float s[256]; shared uint counts[64];\n"
+                               "void main() { uint l = gl_LocalInvocationIndex, i = gl_GlobalInvocationID.x;\n" +
+                               std::string(body) + "}")) {
+    const opt::Options options{.robust = is_robust, .verify = true};
+    opt::prepare_for_cpu(module, options);
+    groups_at_once = make_vector_code(module, {.lanes = 8, .registers = 16, .slack = 4096}, options);
+  }
+
+  template <class Predicate>
+  u32 count(Predicate is_wanted) const {
+    u32 found = 0;
+    for (const ir::Value value : module.main().values()) found += is_wanted(module.main()[value]);
+    return found;
+  }
+  u32 count_of(Op op) const {
+    return count([&](const ir::Inst& inst) { return inst.op == op; });
+  }
+  u32 count_of_accesses(bool is_masked, bool is_irregular) const {
+    const ir::Function& main = module.main();
+    return count([&](const ir::Inst& inst) {
+      if (inst.op != Op::Gather && inst.op != Op::Scatter) return false;
+      const Op offsets = main[inst.args[2]].op;
+      return is_masked != main.is_constant(inst.args[3], 1) &&
+             is_irregular == (offsets != Op::Build && offsets != Op::Const);
+    });
+  }
+  u32 plain() const { return count_of_accesses(false, false); }
+  u32 masked() const { return count_of_accesses(true, false) + count_of_accesses(true, true); }
+  u32 irregular() const { return count_of_accesses(false, true) + count_of_accesses(true, true); }
+};
+
+TEST(VectorCode, IndexingByIdNeedsNoMaskOrGather) {
+  const VectorCode code("local_size_x = 64", "a[i] = a[i + n] * 2;");
+  EXPECT_GT(code.plain(), 0U);
+  EXPECT_EQ(code.masked() + code.irregular(), 0U);
+}
+
+TEST(VectorCode, RowsOfATileStayContiguous) {
+  const VectorCode code("local_size_x = 16, local_size_y = 16", "a[gl_GlobalInvocationID.y * n + i] = 1;");
+  EXPECT_GT(code.plain(), 0U);
+  EXPECT_EQ(code.masked() + code.irregular(), 0U);
+}
+
+TEST(VectorCode, AVec4IsOneRecord) {
+  const VectorCode code("local_size_x = 8", "v[i] = v[i].wzyx;");
+  EXPECT_EQ(code.count_of(Op::Gather), 1U);
+  EXPECT_EQ(code.count_of(Op::Scatter), 1U);
+}
+
+TEST(VectorCode, ABoundsTestKeepsAnAllOnCopy) {
+  for (const char* body :
+       {"if (i >= n) return; a[i] = 1;", "if (i < n) a[i] = 1;", "for (; i < n; i += 512) a[i] = 1;"}) {
+    const VectorCode code("local_size_x = 64", body);
+    EXPECT_GT(code.plain(), 0U) << body;
+    EXPECT_GT(code.masked(), 0U) << body;
+    EXPECT_EQ(code.irregular(), 0U) << body;
+  }
+}
+
+TEST(VectorCode, AUniformLoopBranchesWithoutMasks) {
+  const VectorCode code("local_size_x = 64", "for (uint k = 0; k < n; ++k) if (a[k] > 0) v[i].x += 1;");
+  EXPECT_EQ(code.count_of(Op::MaskBits) + code.masked(), 0U);
+}
+
+TEST(VectorCode, AClampedIndexIsTestedForBeingContiguous) {
+  const VectorCode code("local_size_x = 8", "v[0].x = subgroupAdd(a[min(i, n)]);");
+  EXPECT_GT(code.plain(), 0U);
+  EXPECT_GT(code.irregular(), 0U);
+}
+
+TEST(VectorCode, RobustAccessIsOneScalarTestOnItsHotPath) {
+  const VectorCode code("local_size_x = 8", "v[i] = vec4(1);", true);
+  EXPECT_EQ(code.count_of(Op::MaskBits), 0U);
+  EXPECT_EQ(code.plain(), 1U);
+}
+
+TEST(VectorCode, AnAdvancingIndexKeepsItsShapeAcrossBarriers) {
+  const VectorCode code(
+      "local_size_x = 256",
+      "for (uint t = 0; t < n; ++t, i += n) { s[l] = a[i]; barrier(); a[l] += s[255 - l]; barrier(); }");
+  EXPECT_EQ(code.count_of(Op::Barrier), 0U);
+  EXPECT_EQ(code.masked() + code.irregular(), 0U);
+}
+
+TEST(VectorCode, SharedAtomicsTakeNoLock) {
+  const VectorCode code("local_size_x = 64", "atomicAdd(counts[uint(a[i])], 1); barrier(); a[i] = counts[l];");
+  EXPECT_EQ(code.count_of(Op::AtomicAt), 0U);
+}
+
+TEST(VectorCode, SmallWorkgroupsArePackedUnlessTheyCouldTell) {
+  EXPECT_GE(VectorCode("local_size_x = 1", "a[i] = 1;").groups_at_once, 8U);
+  EXPECT_EQ(VectorCode("local_size_x = 10, local_size_y = 10", "a[gl_GlobalInvocationID.y * n + i] = 1;").irregular(),
+            0U);
+  EXPECT_EQ(VectorCode("local_size_x = 1", "atomicAdd(counts[0], 1); a[i] = counts[0];").groups_at_once, 1U);
+  EXPECT_EQ(VectorCode("local_size_x = 2", "a[i] = subgroupAdd(a[i]);").groups_at_once, 1U);
+}
+
+}  // namespace
+}  // namespace weft::simd

@@ -1,0 +1,1 @@
+weft_tests(x86 test_support)
