@@ -15,7 +15,7 @@ class OptCommand : public Command {
     arguments.choice("--vulkan", {"1.0", "1.1", "1.2", "1.3"}, vulkan_,
                      "The Vulkan to compile GLSL for (default: 1.2)");
     arguments.flag("--text", writes_text_, "Write assembly text");
-    arguments.flag("--no-validate", skips_validation_, "Run spirv-val's checks on neither the input nor the output");
+    arguments.flag("--validate", validates_, "Also run spirv-val's checks, on the input and the output (much slower)");
     lowering_.declare(arguments);
     arguments.heading("Finding a fault");
     arguments.list("--skip", "PASS", options_.passes.skip, "Leave out an optional pass");
@@ -28,7 +28,7 @@ class OptCommand : public Command {
     if (has_extension(source_.path, ".ir")) fail_unsupported("{}: `weft opt` takes GLSL or SPIR-V", source_.path);
     check_writable(output_);
     source_.glsl.vulkan_minor = vulkan_.back() - '0';
-    source_.glsl.validates = !skips_validation_;
+    source_.glsl.validates = validates_;
     const std::vector<u32> words = optimised(source_.load_words());
     const std::string_view bytes(reinterpret_cast<const char*>(words.data()), 4 * words.size());
     write_file(output_, writes_text_ ? glsl::disassemble(words) : bytes);
@@ -46,7 +46,7 @@ class OptCommand : public Command {
       throw Error(error.kind(), source_.path + ": " + error.what());
     }
     try {
-      if (!skips_validation_) glsl::validate(words);
+      if (validates_) glsl::validate(words);
     } catch (const Error& error) {
       fail_internal("{}: the output would be {}", source_.path, error.what());
     }
@@ -59,7 +59,7 @@ class OptCommand : public Command {
   std::string output_;
   std::string vulkan_ = "1.2";
   bool writes_text_ = false;
-  bool skips_validation_ = false;
+  bool validates_ = false;
 };
 
 const Registration kOptCommand("opt", "Optimise SPIR-V, and lower doubles for GPUs that have none",

@@ -124,8 +124,8 @@ std::vector<u32> compile(std::string_view source, const Options& options) {
   const char* const name = path.c_str();
   const int length = static_cast<int>(source.size());
   const std::string preamble = preamble_of(options);
-  const auto messages =
-      static_cast<EShMessages>(EShMsgSpvRules | EShMsgVulkanRules | (options.debug_info ? EShMsgDebugInfo : 0));
+  const auto messages = static_cast<EShMessages>(EShMsgSpvRules | EShMsgVulkanRules |
+                                                 (options.debug_info ? EShMsgDebugInfo : EShMsgDefault));
 
   glslang::TShader shader(language_of(options.stage));
   shader.setStringsWithLengthsAndNames(&text, &length, &name, 1);

@@ -6,7 +6,7 @@
 
 #include "ir/verify.h"
 #include "samples.h"
-#include "spirv/reader.h"
+#include "spirv/writer/write.h"
 
 namespace weft::test {
 namespace {
@@ -141,6 +141,7 @@ TEST(Refusal, OrValidIrIsAllThatDamageGives) {
         ir::verify(spirv::read(
             words, {.entry_point = entry, .keeps_unused = seed % 2 == 0, .keeps_variables = seed % 5 == 0}));
         ++accepted;
+        spirv::optimise(words, {.passes = {.verify = true}});
       } catch (const Error& error) {
         ASSERT_NE(error.kind(), Error::Kind::Internal) << sample.name << ", seed " << seed << ": " << error.what();
         ++refused;

@@ -80,8 +80,8 @@ void FunctionWriter::write_loop(ir::Value loop) {
     ids_[params[i]] = emit(spv::OpPhi, type_of(params[i]), {initial[i], entry, initial[i], next_trip});
     back_operands.push_back(code_.words.size() - 2);
   }
-  const u32 hint = ((inst.flags & ir::kUnroll) != 0 ? spv::LoopControlUnrollMask : 0) |
-                   ((inst.flags & ir::kDontUnroll) != 0 ? spv::LoopControlDontUnrollMask : 0);
+  const u32 hint = ((inst.flags & ir::kUnroll) != 0 ? u32{spv::LoopControlUnrollMask} : 0) |
+                   ((inst.flags & ir::kDontUnroll) != 0 ? u32{spv::LoopControlDontUnrollMask} : 0);
   code_.add(spv::OpLoopMerge, {frames_.back().merge, next_trip, hint});
   branch(body);
   begin_block(body);

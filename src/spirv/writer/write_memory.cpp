@@ -121,7 +121,7 @@ u32 FunctionWriter::visibility_scope() {
 std::vector<u32> FunctionWriter::memory_operands(const ir::Inst& access, ir::Type scalar) {
   const Pointee& pointee = pointees_[access.args[0]];
   const bool is_volatile = (access.flags & ir::kVolatile) != 0;
-  std::vector<u32> operands{is_volatile && !pointee.is_declared_coherent ? spv::MemoryAccessVolatileMask : 0U};
+  std::vector<u32> operands{is_volatile && !pointee.is_declared_coherent ? u32{spv::MemoryAccessVolatileMask} : 0};
   if (pointee.storage == spv::StorageClassPhysicalStorageBuffer) {
     operands[0] |= spv::MemoryAccessAlignedMask;
     operands.push_back(ir::byte_size(scalar));
