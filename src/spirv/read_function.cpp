@@ -106,6 +106,9 @@ void FunctionReader::take(const Plan::Step& step, u32 number) {
       return;
     case Kind::Block: constructs_[number] = b_.begin_block(); break;
     case Kind::Loop:
+      // The header is read inside the loop, but its line is the loop's.
+      for (Instruction in = block->first; in != block->terminator; in = in.next())
+        if (in.opcode() == spv::OpLine) read_other(in);
       constructs_[number] = b_.begin_loop(Values(incoming_), loop_hints(block->merge));
       for (size_t i = 0; i < incoming_.size(); ++i) incoming_[i] = b_.function().params(constructs_[number])[i];
       break;
