@@ -30,6 +30,13 @@ struct CompileOptions {
   Engine engine = Engine::Default;
 };
 
+/// What a target GPU lacks.
+struct Lowerings {
+  bool soft_fp64 = false;  ///< Doubles become exact integer code, and keep their bytes in memory.
+  bool soft_int64 = false;
+  std::vector<std::string> ops{};  ///< Each is an op's name, or a name and one type: "fsat", "ffloor:f64".
+};
+
 /// Sizes are for the default values of the specialisation constants.
 struct Binding {
   enum class Kind { StorageBuffer, UniformBuffer, Image, Sampler };
@@ -73,6 +80,8 @@ class Shader {
   std::span<const std::uint32_t> spirv() const;
 
   Kernel compile(const CompileOptions& options = {}) const;
+  /// What `weft opt` makes of it: a smaller module with the same interface, for any GPU.
+  Shader optimised(const Lowerings& lowerings = {}) const;
 
  private:
   struct State;

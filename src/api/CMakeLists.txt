@@ -13,7 +13,7 @@ target_include_directories(weft_library PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURC
 
 # Only users' code refers to much of the typed language, so the linker must be told to keep it.
 target_sources(weft_library PRIVATE $<TARGET_OBJECTS:weft_lang>)
-target_link_libraries(weft_library PRIVATE weft_binding weft_check weft_glsl weft_lang weft_opt weft_runtime weft_spirv)
+target_link_libraries(weft_library PRIVATE weft_binding weft_check weft_glsl weft_lang weft_opt weft_runtime weft_spirv_writer)
 
 # The pool's threads outlive every kernel, so the library must not be unloaded beneath them.
 target_link_options(weft_library PRIVATE

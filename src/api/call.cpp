@@ -4,7 +4,6 @@
 #include "kernel_state.h"
 #include "numbers.h"
 #include "push_block.h"
-#include "runtime/float_mode.h"
 
 namespace weft {
 namespace {
@@ -86,13 +85,6 @@ ir::Image image_for(const Descriptors& descriptors, Slot slot, const Memory& tex
       image.format->is_integer() != is_int(type.image.texel) || (type.is_storage && !image.format->is_storable()))
     fail_invalid("the format {} does not suit {}", shape.format, descriptors.describe(slot));
   return image;
-}
-
-void run_checked(const check::Checker& checker, const abi::Launch& launch) {
-  const runtime::FloatMode mode;
-  std::string faults;
-  for (const check::Report& report : checker.run(launch)) faults += to_text(report);
-  if (!faults.empty()) fail_invalid("{}", faults);
 }
 
 }  // namespace
@@ -180,8 +172,9 @@ void Call::dispatch(u32 x, u32 y, u32 z) {
     state_->bindings = state_->descriptors.bindings();
   }
   const abi::Launch launch{.bindings = state_->bindings, .group_count = {x, y, z}, .push = state_->push.bytes};
-  const Kernel::State& code = *state_->code;
-  code.checker ? run_checked(*code.checker, launch) : code.kernel.dispatch(launch);
+  std::string faults;
+  for (const check::Report& report : state_->code->kernel.dispatch(launch)) faults += to_text(report);
+  if (!faults.empty()) fail_invalid("{}", faults);
 }
 
 void Call::cover(u32 x, u32 y, u32 z) {

@@ -10,6 +10,7 @@
 #include "opt/options.h"
 #include "runtime/float_mode.h"
 #include "spirv/reader.h"
+#include "spirv/writer/write.h"
 
 namespace weft {
 
@@ -129,7 +130,6 @@ std::vector<SpecialisationConstant> Shader::specialisation_constants() const {
 }
 
 Kernel Shader::compile(const CompileOptions& options) const {
-  const runtime::FloatMode mode;
   ir::Module module = options.check ? read_module(state_->words, state_->options, true) : state_->module;
   if (module.stage != ir::Stage::Compute) fail_unsupported("only a compute shader can be compiled to a kernel");
   opt::Options chosen{.robust = options.robust};
@@ -137,12 +137,18 @@ Kernel Shader::compile(const CompileOptions& options) const {
   for (const CompileOptions::Constant& constant : options.constants)
     chosen.spec_overrides.push_back(override_for(module, constant));
 
-  Table<ir::VariableId, u8> is_used = binding::used_variables(module);
-  auto checker = options.check ? std::make_unique<check::Checker>(module, chosen) : nullptr;
-  runtime::Kernel kernel(std::move(module), chosen,
-                         api::engine_for(options.check ? Engine::Interpreter : options.engine));
-  return Kernel(
-      std::make_shared<Kernel::State>(Kernel::State{std::move(is_used), std::move(checker), std::move(kernel)}));
+  const runtime::Engine engine = options.check ? runtime::Engine::Checker : api::engine_for(options.engine);
+  return Kernel(std::make_shared<Kernel::State>(
+      Kernel::State{binding::used_variables(module), runtime::Kernel(std::move(module), chosen, engine)}));
+}
+
+Shader Shader::optimised(const Lowerings& lowerings) const {
+  const runtime::FloatMode mode;
+  spirv::OptimiseOptions chosen;
+  chosen.entry_point = state_->options.entry_point;
+  chosen.fast_math = state_->options.fast_math;
+  chosen.lowerings = {lowerings.soft_fp64, lowerings.soft_int64, lowerings.ops};
+  return from_spirv(spirv::optimise(state_->words, chosen), state_->options);
 }
 
 Extent Kernel::workgroup_size() const {

@@ -7,7 +7,7 @@ namespace weft::opt {
 /// Roughly how many simple instructions an op is worth.
 constexpr u32 cost_of(ir::Op op) {
   using enum ir::Op;
-  if (has(op, ir::kExpanded)) return info(op).imm == ir::Imm::Image ? 100 : 20;
+  if (has(op, ir::kExpanded)) return info(op).imm == ir::Imm::Image ? 100 : 25;
   switch (op) {
     case Idiv:
     case Udiv:

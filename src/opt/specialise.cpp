@@ -102,6 +102,7 @@ void specialise(Module& module, const Options& options) {
   check_sizes(module);
   check_memory(module);
   for (Function& function : module.functions) {
+    function.lowered = {};  // that was for a GPU
     if (!needs_specialising(module, function)) continue;
     Builder builder = Rewriter::builder_like(function);
     function = Specialiser(module, function, builder).run();

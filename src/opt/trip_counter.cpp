@@ -20,12 +20,21 @@ struct Allowance {
 
 constexpr Allowance kForShortLoop{16, 600};
 constexpr Allowance kForTinyBody{32, 250};
-constexpr Allowance kForHintOrTable{64, 1500};
-constexpr Allowance kForArray{1024, 12000};
-constexpr Allowance kWithBarrier{16, 150};  // each copy of a barrier is one more loop over the workgroup
+constexpr Allowance kForStraightHintOrTable{64, 1500};
+constexpr Allowance kForStraightArray{1024, 12000};
+constexpr Allowance kForBranchingTile{128, 3000};  // such as the loop that stores a tile within a matrix's edges
+constexpr Allowance kWithBarrier{16, 150};         // each copy of a barrier is one more loop over the workgroup
+
+// A branch that stays may need masks, and a second version for when all lanes take it.
+constexpr u32 kBranchCost = 12;
+constexpr u32 kStraightRun = 40;  // code with more branches than one in this many is not straight
 
 /// Steps for all of a function's loops together, which keeps nests of them from taking exponential time.
 i64 fuel_for(const ir::Function& function) { return 1'000'000 + i64{16} * function.size(); }
+
+bool waits_for_workgroup(const Inst& inst) {
+  return inst.op == Op::Barrier && inst.as<ir::Fence>().execution != ir::Scope::Subgroup;
+}
 
 u32 span_of(const ir::Function& function, Value loop) { return end_of(function, loop).index - loop.index; }
 
@@ -42,26 +51,30 @@ TripCounter::TripCounter(const ir::Module& module, const ir::Function& function)
 u32 TripCounter::trips_to_unroll(Value loop, Surroundings* surroundings) {
   outermost_ = loop;
   surroundings_ = surroundings;
-  size_ = 0;
+  tally_ = {};
   return run_loop(loop);
 }
 
 /// The size that the loop may reach in this many trips.
-u32 TripCounter::budget(Value loop, u32 trips, bool has_barrier) const {
+u32 TripCounter::budget(Value loop, u32 trips, Tally made) const {
   const auto growth = [&](Allowance allowance) { return trips <= allowance.trips ? allowance.growth : 0; };
   const Gain gain = gains_[function_[loop].body()];
   u32 most = std::max(growth(kForShortLoop), growth(kForTinyBody));
-  if (gain == Gain::Table || (function_[loop].flags & ir::kUnroll) != 0) most = std::max(most, growth(kForHintOrTable));
-  if (gain == Gain::Array) most = growth(kForArray);
-  if (has_barrier) most = growth(kWithBarrier);
+  if (made.branches * kStraightRun <= made.size) {
+    const bool is_hinted = (function_[loop].flags & ir::kUnroll) != 0;
+    if (gain == Gain::Table || is_hinted) most = std::max(most, growth(kForStraightHintOrTable));
+    if (gain >= Gain::Array) most = growth(kForStraightArray);
+  } else if (gain == Gain::Tile) {
+    most = growth(kForBranchingTile);
+  }
+  if (made.barriers != 0) most = growth(kWithBarrier);
   return most == 0 ? 0 : span_of(function_, loop) + most;
 }
 
 u32 TripCounter::run_loop(Value loop) {
   const Inst& inst = function_[loop];
   if (gains_[inst.body()] == Gain::Impossible) return 0;
-  const u32 size_before = size_;
-  const u32 barriers_before = barrier_count_;
+  const Tally before = tally_;
   Join& next = repeats_[inst.body()];
   next.is_reached = false;
   join(next, inst.args);
@@ -74,8 +87,8 @@ u32 TripCounter::run_loop(Value loop) {
     if (!run_region(inst.body())) return 0;
     // The last start is mostly just the test that ends the loop.
     const u32 trips = next.is_reached ? starts : starts - 1;
-    const bool is_too_large = size_ - size_before >= budget(loop, trips, barrier_count_ != barriers_before);
-    if (starts > 1 && is_too_large) return 0;
+    const Tally made = tally_ - before;
+    if (starts > 1 && made.size >= budget(loop, trips, made)) return 0;
     if (!next.is_reached) return starts;
     if (decision_count_ == decisions_before) return 0;
   }
@@ -109,7 +122,8 @@ bool TripCounter::run_construct(Value construct) {
     ++decision_count_;
     if (!run_region(*condition != 0 ? inst.body() : inst.else_body())) return false;
   } else {
-    size_ += inst.op == Op::If ? 2 : 0;
+    tally_.size += inst.op == Op::If ? kBranchCost : 0;
+    tally_.branches += inst.op == Op::If;
     for (const ir::Region region : inst.regions())
       if (!run_region(region)) return false;
   }
@@ -119,16 +133,16 @@ bool TripCounter::run_construct(Value construct) {
 
 bool TripCounter::run_inner_loop(Value loop) {
   const Value outer = innermost_;
-  const u32 size_before = size_;
+  const Tally before = tally_;
   const u32 trips = run_loop(loop);
   innermost_ = outer;
   if (trips != 0) return true;
 
   // Copies of a loop that stays are worth having only if they free an array.
-  if (gains_[function_[outer].body()] != Gain::Array || function_[loop].exit_count == 0) return false;
-  size_ = size_before + span_of(function_, loop);
-  for_each_instruction(
-      function_, [&](Value value) { barrier_count_ += function_[value].op == Op::Barrier; }, function_[loop].body());
+  if (gains_[function_[outer].body()] < Gain::Array || function_[loop].exit_count == 0) return false;
+  tally_ = {before.size + span_of(function_, loop), before.branches + 1, before.barriers};
+  const auto count_barrier = [&](Value value) { tally_.barriers += waits_for_workgroup(function_[value]); };
+  for_each_instruction(function_, count_barrier, function_[loop].body());
   fuel_ -= span_of(function_, loop);
   exits_[function_[loop].body()] = {true, std::vector<Known>(function_[loop].results.size())};
   return true;
@@ -150,8 +164,8 @@ void TripCounter::run_op(Value value) {
     }
     if (all_known) result = evaluate(inst.op, function_.type(inst.args[0]), inst.type, operands);
   }
-  if (!result) size_ += cost_of(inst.op);
-  barrier_count_ += inst.op == Op::Barrier && inst.as<ir::Fence>().execution != ir::Scope::Subgroup;
+  if (!result) tally_.size += cost_of(inst.op);
+  tally_.barriers += waits_for_workgroup(inst);
 }
 
 void TripCounter::join(Join& place, std::span<const Value> args) {

@@ -29,6 +29,14 @@ class TripCounter {
     std::vector<Known> values;
   };
 
+  /// Of the code that unrolling would make.
+  struct Tally {
+    u32 size = 0, branches = 0, barriers = 0;
+    Tally operator-(Tally other) const {
+      return {size - other.size, branches - other.branches, barriers - other.barriers};
+    }
+  };
+
   u32 run_loop(ir::Value loop);
   bool run_region(ir::Region region);
   bool run_construct(ir::Value construct);
@@ -36,7 +44,7 @@ class TripCounter {
   void run_op(ir::Value value);
   void join(Join& place, std::span<const ir::Value> args);
   Known known(ir::Value value) const;
-  u32 budget(ir::Value loop, u32 trips, bool has_barrier) const;
+  u32 budget(ir::Value loop, u32 trips, Tally made) const;
 
   const ir::Function& function_;
   const Table<ir::Region, Gain> gains_;
@@ -45,8 +53,7 @@ class TripCounter {
 
   ir::Value outermost_, innermost_;
   Surroundings* surroundings_ = nullptr;
-  u32 size_ = 0;  // of the code that unrolling would make
-  u32 barrier_count_ = 0;
+  Tally tally_;
   u32 decision_count_ = 0;
   i64 fuel_;
 };

@@ -110,14 +110,26 @@ class GainFinder {
         stays_in_memory[object_of(step)] = true;
 
     credits_ = Table<Value, Gain>(function_.size());
+    std::vector<Value> freed;
     for (const Value step : indexings_) {
       const Variable& variable = *private_root(step);
       if (!variable.table.empty()) {
         credit(function_[step].args[1], Gain::Table);
       } else if (!stays_in_memory[object_of(step)] && counts.of(variable.type) <= kMaxRegisterScalars) {
         credit(function_[step].args[1], Gain::Array);
+        freed.push_back(step);
       }
     }
+    credit_tiles(freed);
+  }
+
+  void credit_tiles(std::span<const Value> steps) {
+    std::vector<bool> is_tile(function_.size() + module_.variables.size());
+    for (const Value step : steps)
+      for (Value at = parent_of(function_, step); at != Function::kBlock; at = parent_of(function_, at))
+        if (function_[at].op == Op::Loop && gains[function_[at].body()] < Gain::Table) is_tile[object_of(step)] = true;
+    for (const Value step : steps)
+      if (is_tile[object_of(step)]) credit(function_[step].args[1], Gain::Tile);
   }
 
   void credit(Value index, Gain gain) {

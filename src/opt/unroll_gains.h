@@ -14,6 +14,7 @@ enum class Gain : u8 {
   Branches,
   Table,  ///< Loads from a constant table would fold.
   Array,  ///< With other such loops, it would make every index into a private array constant.
+  Tile,   ///< The same, for an array that a loop which stays works on.
 };
 
 /// Indexed by each loop's body.

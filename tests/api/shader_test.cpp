@@ -113,6 +113,16 @@ TEST(ShaderApi, NamesWhatIsWrongWithAShader) {
   EXPECT_THAT([] { scaling().compile({.constants = {{"1", 2000}}}); }, refuses("1024 invocations"));
 }
 
+TEST(ShaderApi, OptimisingKeepsTheInterfaceAndTheResults) {
+  const Shader optimised = scaling().optimised();
+  EXPECT_LT(optimised.spirv().size(), scaling().spirv().size());
+  const Floats x{1, 2, 3, 4};
+  Floats y(4);
+  Call(optimised.compile({.constants = {{"bias", 0}}})).bind("x", x).bind("y", y).push(Push()).dispatch();
+  EXPECT_THAT(y, ElementsAre(3, 5, 7, 9));
+  EXPECT_THAT([] { scaling().optimised({.ops = {"fnothing"}}); }, refuses("fnothing"));
+}
+
 TEST(ShaderApi, CheckingThrowsOnlyForAFault) {
   const Floats x{1, 2, 3, 4};
   Floats y(4);

@@ -38,6 +38,15 @@ constexpr Shape kShapes[] = {
      "  sums[at++] += data[k + i] * data[k + j]; }"
      "for (int i = 0; i < 128; ++i) x = x * 31 + sums[i];",
      1},
+    {"TileStoredWithinEdges",
+     "uint sums[64]; for (int i = 0; i < 64; ++i) sums[i] = 0;"
+     "for (uint k = 0; k < n; ++k) for (int i = 0; i < 64; ++i) sums[i] += data[k] * i;"
+     "for (int i = 0; i < 64; ++i) if (i < x) results[x] += sums[i]; x = results[x];",
+     1},
+    {"BranchingLoopOverAColdArray",
+     "uint a[64]; for (int i = 0; i < 64; ++i) if (i < x) a[i] = data[i % 32];"
+     "for (int i = 0; i < 64; ++i) if (i < gl_LocalInvocationIndex) x += a[i] * data[i % 32];",
+     2, true},
     {"TripCountFromAnArray",
      "int sizes[5]; for (int i = 0; i < 5; ++i) sizes[i] = i; for (int i = 0; i < sizes[3]; ++i) x *= x + 1;", 0},
     {"SmallArray", "uvec2 a[3] = uvec2[](uvec2(x), uvec2(1, 2), uvec2(n)); a[x % 3].y += 5; x = a[n % 3].y;", 0},
