@@ -8,6 +8,7 @@
 #include "vulkan/device.h"
 #include "vulkan/entry_points.h"
 #include "vulkan/image_view.h"
+#include "vulkan/log.h"
 
 namespace weft::vulkan {
 
@@ -108,6 +109,19 @@ std::pair<const void*, size_t> infos_of(const VkWriteDescriptorSet& write) {
   return {write.pBufferInfo, sizeof(VkDescriptorBufferInfo)};
 }
 
+/// The program is at fault, and the crash that may follow would seem to be the driver's.
+void warn_of_null_buffers(const Device& device, const VkWriteDescriptorSet& write) {
+  static std::atomic_flag has_warned;
+  const bool is_buffer = write.descriptorType >= VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER &&
+                         write.descriptorType <= VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC;
+  if (!is_buffer || device.features.robustness2.nullDescriptor) return;
+  for (const VkDescriptorBufferInfo& info : std::span(write.pBufferInfo, write.descriptorCount))
+    if (!info.buffer && !has_warned.test_and_set())
+      log(LogLevel::Faults,
+          "binding {} is given a null buffer without the nullDescriptor feature, so a shader that uses it may crash",
+          write.dstBinding);
+}
+
 void copy_descriptors(const VkCopyDescriptorSet& copy) {
   const Elements source(contents_of(copy.srcSet), copy.srcBinding, copy.srcArrayElement, copy.descriptorCount);
   const Elements target(contents_of(copy.dstSet), copy.dstBinding, copy.dstArrayElement, copy.descriptorCount);
@@ -132,10 +146,12 @@ void write_descriptors(const SetContents& set, const DescriptorUpdateTemplate& u
   for (const VkDescriptorUpdateTemplateEntry& entry : update.entries) write_entry(set, entry, data);
 }
 
-void UpdateDescriptorSets(VkDevice, u32 write_count, const VkWriteDescriptorSet* writes, u32 copy_count,
+void UpdateDescriptorSets(VkDevice device, u32 write_count, const VkWriteDescriptorSet* writes, u32 copy_count,
                           const VkCopyDescriptorSet* copies) {
-  for (const VkWriteDescriptorSet& write : std::span(writes, write_count))
+  for (const VkWriteDescriptorSet& write : std::span(writes, write_count)) {
+    warn_of_null_buffers(*from(device), write);
     write_descriptors(contents_of(write.dstSet), write);
+  }
   for (const VkCopyDescriptorSet& copy : std::span(copies, copy_count)) copy_descriptors(copy);
 }
 

@@ -35,7 +35,7 @@ void DestroyEvent(VkDevice device, VkEvent event, const VkAllocationCallbacks* c
 }
 
 VkResult GetEventStatus(VkDevice device, VkEvent event) {
-  return from(device)->scheduler.poll([&] { return from(event)->value != 0; }) ? VK_EVENT_SET : VK_EVENT_RESET;
+  return from(device)->scheduler.poll(event, [&] { return from(event)->value != 0; }) ? VK_EVENT_SET : VK_EVENT_RESET;
 }
 
 VkResult SetEvent(VkDevice device, VkEvent event) {

@@ -107,8 +107,10 @@ void ResetQueryPool(VkDevice, VkQueryPool pool, u32 first, u32 count) { reset_qu
 VkResult GetQueryPoolResults(VkDevice device, VkQueryPool pool, u32 first, u32 count, size_t, void* data,
                              VkDeviceSize stride, VkQueryResultFlags flags) {
   const Results results = results_of(pool, first, count, data, stride, flags);
-  from(device)->scheduler.wait([&] { return results.are_available(); },
-                               flags & VK_QUERY_RESULT_WAIT_BIT ? UINT64_MAX : 0);
+  const auto are_available = [&] { return results.are_available(); };
+  Scheduler& scheduler = from(device)->scheduler;
+  flags& VK_QUERY_RESULT_WAIT_BIT ? scheduler.wait(are_available)
+                                  : scheduler.poll(results.queries.data(), are_available);
   return results.write() ? VK_SUCCESS : VK_NOT_READY;
 }
 

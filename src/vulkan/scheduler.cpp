@@ -17,7 +17,7 @@ constexpr runtime::Estimate kBriefWork = std::chrono::microseconds(20);
 /// A wait that is allowed longer than this is not expected to time out, so its thread may take on any work.
 constexpr std::chrono::nanoseconds kEndlessWait = std::chrono::minutes(1);
 
-/// A thread is busy-waiting once it has polled this often, each time within kPollWait of the last.
+/// A thread is busy-waiting once it has polled one thing this often, each time within kPollWait of the last.
 constexpr u32 kBusyPolls = 16;
 constexpr std::chrono::microseconds kPollWait(100);
 
@@ -69,7 +69,6 @@ void Scheduler::signal(Point point) {
 }
 
 bool Scheduler::wait(const Condition& holds, u64 timeout) {
-  if (timeout == 0) return poll(holds);
   const Condition is_over = [&] { return holds() || is_lost_; };
   const bool is_endless = timeout >= static_cast<u64>(kEndlessWait.count());
   const Clock::time_point now = Clock::now();
@@ -82,19 +81,19 @@ bool Scheduler::wait(const Condition& holds, u64 timeout) {
 }
 
 // A thread that spins on a fence would hold a core against the threads that it is waiting for.
-bool Scheduler::poll(const Condition& holds) {
-  thread_local u32 polls = 0;
-  thread_local Clock::time_point last_poll;
+bool Scheduler::poll(const void* subject, const Condition& holds) {
+  thread_local struct {
+    const void* subject = nullptr;
+    Clock::time_point time;
+    u32 repeats = 0;
+  } last;
   check_not_lost();
-  if (holds()) {
-    polls = 0;
-    return true;
-  }
+  const bool is_repeat = std::exchange(last.subject, nullptr) == subject;
+  if (holds()) return true;
   if (!is_running_ && !is_posted_) return false;
-  polls = Clock::now() - last_poll < kPollWait ? polls + 1 : 0;
-  const bool has_ended = polls >= kBusyPolls && pool_->wait_until(holds, Clock::now() + kPollWait);
-  last_poll = Clock::now();
-  check_not_lost();
+  const u32 repeats = is_repeat && Clock::now() - last.time < kPollWait ? last.repeats + 1 : 0;
+  const bool has_ended = repeats >= kBusyPolls && pool_->wait_until(holds, Clock::now() + kPollWait);
+  last = {subject, Clock::now(), has_ended ? 0 : repeats};
   return has_ended;
 }
 

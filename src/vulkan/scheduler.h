@@ -54,7 +54,6 @@ class Scheduler final : private runtime::Task {
 
   Queue& queue(u32 index) { return queues_.at(index); }
   bool is_idle() const;
-  void check_not_lost() const;
 
   void submit(Queue& queue, std::vector<Batch> batches);
   /// Sets a counter from the host, and lets whatever waited for it go on.
@@ -62,8 +61,8 @@ class Scheduler final : private runtime::Task {
 
   /// Returns whether the condition came to hold within `timeout` nanoseconds. Throws once the device is lost.
   bool wait(const Condition& holds, u64 timeout = UINT64_MAX);
-  /// A wait of no time, which lends the caller's core to the device if it is only asking again and again.
-  bool poll(const Condition& holds);
+  /// A wait of no time. A caller that asks about one subject again and again lends its core to the device.
+  bool poll(const void* subject, const Condition& holds);
 
  private:
   using Lock = std::unique_lock<std::mutex>;
@@ -76,6 +75,7 @@ class Scheduler final : private runtime::Task {
   Queue* ready_queue();
   bool is_brief() const;
   void post_if_ready();
+  void check_not_lost() const;
 
   const std::shared_ptr<runtime::Pool> pool_;
   std::atomic<bool> is_lost_ = false;

@@ -15,7 +15,10 @@ VkResult wait_for_points(VkDevice device, u32 count, PointAt point, bool needs_a
       if (point(i).is_reached() != needs_all) return !needs_all;
     return needs_all;
   };
-  return from(device)->scheduler.wait(std::cref(holds), timeout) ? VK_SUCCESS : VK_TIMEOUT;
+  Scheduler& scheduler = from(device)->scheduler;
+  const bool has_ended = timeout == 0 && count > 0 ? scheduler.poll(point(0).counter, std::cref(holds))
+                                                   : scheduler.wait(std::cref(holds), timeout);
+  return has_ended ? VK_SUCCESS : VK_TIMEOUT;
 }
 
 }  // namespace
@@ -42,7 +45,7 @@ VkResult ResetFences(VkDevice, u32 count, const VkFence* fences) {
 }
 
 VkResult GetFenceStatus(VkDevice device, VkFence fence) {
-  return from(device)->scheduler.poll([&] { return from(fence)->value != 0; }) ? VK_SUCCESS : VK_NOT_READY;
+  return from(device)->scheduler.poll(fence, [&] { return from(fence)->value != 0; }) ? VK_SUCCESS : VK_NOT_READY;
 }
 
 VkResult WaitForFences(VkDevice device, u32 count, const VkFence* fences, VkBool32 needs_all, u64 timeout) {
@@ -72,7 +75,8 @@ void DestroySemaphore(VkDevice device, VkSemaphore semaphore, const VkAllocation
 }
 
 VkResult GetSemaphoreCounterValue(VkDevice device, VkSemaphore semaphore, u64* value) {
-  from(device)->scheduler.check_not_lost();
+  const u64 before = from(semaphore)->value;
+  from(device)->scheduler.poll(semaphore, [&] { return from(semaphore)->value != before; });
   *value = from(semaphore)->value;
   return VK_SUCCESS;
 }

@@ -141,6 +141,12 @@ TEST_F(RobustDriver, ANullDescriptorReadsZeroAndTakesNoWrites) {
   EXPECT_EQ(b.words[0], 10U);
 }
 
+TEST_F(UnvalidatedDriver, ANullBufferWithoutItsFeatureIsNamed) {
+  testing::internal::CaptureStderr();
+  write(set(set_layout({{3, kStorage, 1}})), 3, {{VK_NULL_HANDLE, 0, VK_WHOLE_SIZE}});
+  EXPECT_TRUE(testing::internal::GetCapturedStderr().starts_with("weft: binding 3 is given a null buffer"));
+}
+
 TEST_F(Driver, AFullPoolRefusesUntilItIsFreedOrReset) {
   const VkDescriptorPoolSize size{kStorage, 8};
   VkDescriptorPool pool = make(
