@@ -10,13 +10,18 @@ namespace weft::measure {
 /// Short numbers make exact results and ties; long runs of ones or zeros make near-ties and long carries.
 u64 HardOperands::pattern(u32 width) {
   const u64 all = ~u64{0} >> (64 - width);
-  const auto run = [&] { return all >> below(width); };
+  const auto runs = [&](int edges) {
+    u64 bits = 0;
+    while (edges-- > 0) bits ^= all >> below(width);
+    return bits;
+  };
+  const u64 noise = random_() & all;
   switch (below(6)) {
-    case 0: return random_() & all;
-    case 1: return random_() & all & ~run();
-    case 2: return (random_() & all) | run();
-    case 3: return run() ^ run();
-    case 4: return run() ^ run() ^ run();
+    case 0: return noise;
+    case 1: return noise & ~runs(1);
+    case 2: return noise | runs(1);
+    case 3: return runs(2);
+    case 4: return runs(3);
     default: return (below(2) == 0 ? below(3) : ~below(3)) & all;
   }
 }
