@@ -108,7 +108,6 @@ u64 float_to_unsigned(Type type, double value) {
     case Op::Ige: return x >= y;
     case Op::Ult: return a < b;
     case Op::Uge: return a >= b;
-    case Op::Bcsel: return a != 0 ? b : c;
     case Op::I2i: return x;
     case Op::U2u:
     case Op::B2i:
@@ -177,38 +176,47 @@ constexpr Type common_type(char letter) {
   return letter == 'b' ? Type::Bool : fits_floats_only(letter) ? Type::F32 : Type::I32;
 }
 
-// Every bit of a select's operands is kept, so one loop serves all its types.
 template <Op kOp>
-void evaluate_row(u64* __restrict results, const std::array<const u64*, 4>& operands, size_t count) {
-  constexpr Type kSource = common_type(info(kOp).operands()[0]), kResult = common_type(info(kOp).result());
-  constexpr u64 kKept = kOp == Op::Bcsel ? ~u64{0} : all_ones(kResult);
-  const auto [a, b, c, d] = operands;
-  for (size_t i = 0; i < count; ++i) {
-    if constexpr (reads_floats(kOp)) {
-      results[i] = evaluate_on_floats(kOp, kSource, kResult, {a[i], b[i], c[i], d[i]}) & kKept;
-    } else {
-      results[i] = evaluate_on_integers(kOp, kSource, kResult, {a[i], b[i], c[i], d[i]}) & kKept;
-    }
+[[gnu::always_inline]] inline u64 evaluate_op(Type source, Type result, const Operands& operands) {
+  if constexpr (kOp == Op::Bcsel) {
+    return operands[operands[0] != 0 ? 1 : 2];
+  } else if constexpr (reads_floats(kOp)) {
+    return evaluate_on_floats(kOp, source, result, operands) & all_ones(result);
+  } else {
+    return evaluate_on_integers(kOp, source, result, operands) & all_ones(result);
   }
 }
 
 template <Op kOp>
-constexpr RowEvaluator row_evaluator_of() {
-  if constexpr (can_evaluate(kOp)) return evaluate_row<kOp>;
-  return nullptr;
+void evaluate_row(u64* __restrict results, const std::array<const u64*, 4>& operands, size_t count) {
+  constexpr Type kSource = common_type(info(kOp).operands()[0]), kResult = common_type(info(kOp).result());
+  const auto [a, b, c, d] = operands;
+  for (size_t i = 0; i < count; ++i) results[i] = evaluate_op<kOp>(kSource, kResult, {a[i], b[i], c[i], d[i]});
 }
 
-constexpr auto kRowEvaluators = []<size_t... kIndex>(std::index_sequence<kIndex...>) {
-  return std::array{row_evaluator_of<static_cast<Op>(kIndex)>()...};
+// Each op has its own copy of the code above, cut down to its case.
+struct Evaluators {
+  u64 (*one)(Type source, Type result, const Operands& operands) = nullptr;
+  RowEvaluator row = nullptr;
+};
+
+template <Op kOp>
+constexpr Evaluators evaluators_of() {
+  if constexpr (can_evaluate(kOp)) return {evaluate_op<kOp>, evaluate_row<kOp>};
+  return {};
+}
+
+constexpr auto kEvaluators = []<size_t... kIndex>(std::index_sequence<kIndex...>) {
+  return std::array{evaluators_of<static_cast<Op>(kIndex)>()...};
 }
 (std::make_index_sequence<kOpCount>());
 
 }  // namespace
 
 u64 evaluate(Op op, Type source, Type result, const Operands& operands) {
-  const u64 bits = reads_floats(op) ? evaluate_on_floats(op, source, result, operands)
-                                    : evaluate_on_integers(op, source, result, operands);
-  return result == Type::Ref ? bits : bits & all_ones(result);
+  const auto one = kEvaluators[static_cast<u32>(op)].one;
+  if (one == nullptr) fail_internal("{} cannot be evaluated", name_of(op));
+  return one(source, result, operands);
 }
 
 bool is_defined_on_gpus(Op op, Type source, Type result, const Operands& operands) {
@@ -242,7 +250,7 @@ RowEvaluator row_evaluator(Op op, Type source, Type result) {
   const bool is_served = op == Op::Bcsel || (is_logic && source == Type::Bool) ||
                          (op == Op::Bitcast && bit_width(source) == 32) ||
                          (source == common_type(info(op).operands()[0]) && result == common_type(info(op).result()));
-  return is_served ? kRowEvaluators[static_cast<u32>(op)] : nullptr;
+  return is_served ? kEvaluators[static_cast<u32>(op)].row : nullptr;
 }
 
 u64 identity_of(Op op, Type type) {

@@ -11,6 +11,7 @@ namespace {
 
 // Bounds the stack, not the time: each value is visited once.
 constexpr u32 kMaxFactDepth = 24;
+constexpr u32 kMostLanesInGang = 64, kMostLanesInVector = 16;
 
 u8 traits_of_constant(double value) {
   return (std::isnan(value) ? 0 : kNeverNan) | (std::isinf(value) ? 0 : kNeverInfinite) |
@@ -25,6 +26,23 @@ Facts at_most(ir::Type type, u64 limit) {
 }
 
 Facts word_below(u32 limit) { return at_most(ir::Type::I32, u64{limit} - 1); }
+
+Facts facts_of_load(ir::Type type, const ir::Inst& load) {
+  return at_most(type, ~u64{0} >> (64 - 8 * load.as<ir::Access>().bytes));
+}
+
+Facts facts_of_lanes(const ir::Function& function, const ir::Inst& build) {
+  Facts facts = Facts::exactly(build.type, function[build.args[0]].imm);
+  for (const ir::Value lane : build.args) {
+    if (!function.constant(lane)) return Facts::unknown(build.type);
+    facts = facts.either(Facts::exactly(build.type, function[lane].imm));
+  }
+  return facts;
+}
+
+bool copies_lanes(ir::Op op) {
+  return op == ir::Op::Splat || op == ir::Op::ReadFirst || op == ir::Op::Permute || op == ir::Op::Extract;
+}
 
 // The operand that is shifted, divided or converted counts as the worst that it could be.
 bool is_surely_defined(const ir::Function& function, const ir::Inst& inst) {
@@ -90,9 +108,9 @@ void FactFinder::assume(ir::Value value, const Facts& facts) {
 u32 FactFinder::find(const ir::Function& function, ir::Value value, u32 depth) {
   if (const u32 place = places_.grow_to(value)) return place - 1;
   const ir::Inst& inst = function[value];
-  const bool is_copy = inst.op == ir::Op::Splat || inst.op == ir::Op::ReadFirst;
+  const bool is_copy = copies_lanes(inst.op);
   if (!is_copy && !ir::can_evaluate(inst.op)) {
-    assume(value, of_leaf(inst));
+    assume(value, of_leaf(function, inst));
   } else if (depth == kMaxFactDepth || inst.type == ir::Type::Bool) {
     assume(value, Facts::unknown(inst.type));
   } else if (is_copy) {
@@ -126,7 +144,7 @@ Facts FactFinder::of_alu(const ir::Function& function, const ir::Inst& inst, u32
   return facts;
 }
 
-Facts FactFinder::of_leaf(const ir::Inst& inst) const {
+Facts FactFinder::of_leaf(const ir::Function& function, const ir::Inst& inst) const {
   const auto [x, y, z] = dimensions_.workgroup;
   const u32 invocations = x * y * z, lanes = dimensions_.subgroup;
   switch (inst.op) {
@@ -136,7 +154,13 @@ Facts FactFinder::of_leaf(const ir::Inst& inst) const {
     case ir::Op::SubgroupLane: return word_below(lanes);
     case ir::Op::SubgroupId: return word_below(lanes == 0 ? invocations : (invocations + lanes - 1) / lanes);
     case ir::Op::Ballot: return word_below(lanes == 0 || lanes >= 32 ? 0 : 1 << lanes);
-    case ir::Op::LoadAt: return at_most(inst.type, ~u64{0} >> (64 - 8 * inst.as<ir::Access>().bytes));
+    case ir::Op::GangLane: return word_below(kMostLanesInGang);
+    case ir::Op::MaskBits: return word_below(1 << kMostLanesInVector);
+    case ir::Op::Build: return facts_of_lanes(function, inst);
+    case ir::Op::LoadAt: return facts_of_load(inst.type, inst);
+    case ir::Op::Result:
+      if (function[inst.target()].op == ir::Op::Gather) return facts_of_load(inst.type, function[inst.target()]);
+      [[fallthrough]];
     default: return Facts::unknown(inst.type);
   }
 }

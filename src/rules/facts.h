@@ -54,7 +54,7 @@ class FactFinder {
  private:
   u32 find(const ir::Function& function, ir::Value value, u32 depth);
   Facts of_alu(const ir::Function& function, const ir::Inst& inst, u32 depth);
-  Facts of_leaf(const ir::Inst& inst) const;
+  Facts of_leaf(const ir::Function& function, const ir::Inst& inst) const;
 
   Dimensions dimensions_;
   bool is_for_gpu_;

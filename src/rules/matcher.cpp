@@ -16,69 +16,72 @@ u16 shape_of_constant(const RuleTable& table, const ir::Inst& constant) {
 
 }  // namespace
 
-/// One try at one candidate. The automaton has already checked its ops, constants and literals.
+/// Tries candidates on one op. The automaton has already checked their ops, constants and literals.
 class Matcher::Attempt {
  public:
-  Attempt(Matcher& matcher, ir::Builder& builder, const ir::Inst& root, const Candidate& candidate)
-      : matcher_(matcher),
-        table_(*matcher.options_.table),
-        builder_(builder),
-        root_(root),
-        candidate_(candidate),
-        rule_(table_.rules[candidate.rule]),
-        nodes_(table_.nodes.subspan(rule_.first_node, rule_.node_count)) {}
+  Attempt(Matcher& matcher, ir::Builder& builder, const ir::Inst& root)
+      : matcher_(matcher), table_(*matcher.options_.table), builder_(builder), root_(root) {}
 
-  bool applies() { return find_values() && check_pattern() && choose_typing() && check_conditions() && can_make(); }
+  bool applies(const Candidate& candidate) {
+    if (!find_values(table_.steps.subspan(candidate.first_step, candidate.step_count))) return false;
+    rule_ = &table_.rules[candidate.rule];
+    nodes_ = table_.nodes.subspan(rule_->first_node, rule_->node_count);
+    return choose_typing() && check_conditions() && check_flags() && can_make();
+  }
 
   ir::Value make_result() {
-    for (u32 i = rule_.conditions_end; i < nodes_.size(); ++i)
+    for (u32 i = rule_->conditions_end; i < nodes_.size(); ++i)
       if (nodes_[i].is(kIsConstant)) bits_[i] = compute_constant(nodes_[i]);
     if (!matcher_.uses_.empty()) move_uses();
-    for (u32 i = rule_.root + 1; i < nodes_.size(); ++i)
+    for (u32 i = rule_->root + 1; i < nodes_.size(); ++i)
       if (nodes_[i].is(kIsMade)) values_[i] = make(i).index;
-    return value(rule_.result);
+    return value(rule_->result);
   }
 
  private:
   ir::Value value(u32 node) const { return ir::Value(values_[node]); }
   u32& uses(u32 node) { return matcher_.uses_.grow_to(value(node)); }
   ir::Type type(const Node& node) const { return type_at(typing_, node.type); }
-  const ir::Inst& inst(u32 node) const { return node == rule_.root ? root_ : builder_[value(node)]; }
 
-  bool find_values() {
-    for (const Step& step : table_.steps.subspan(candidate_.first_step, candidate_.step_count)) {
-      const u32 operand = inst(step.parent).args[step.operand].index;
-      if (step.is_repeat != 0 && values_[step.node] != operand) return false;
-      values_[step.node] = operand;
+  bool find_values(std::span<const Step> steps) {
+    insts_[steps[0].parent] = &root_;
+    for (const Step step : steps) {
+      const ir::Value operand = insts_[step.parent]->args[step.operand];
+      if (step.test == Step::kIsSame && value(step.node) != operand) return false;
+      values_[step.node] = operand.index;
+      insts_[step.node] = &builder_[operand];
+      bits_[step.node] = insts_[step.node]->imm;
+      if (step.test == Step::kIsUsedOnce && uses(step.node) != 1) return false;
     }
     return true;
   }
 
-  bool check_pattern() {
-    bool has_floats = false;
+  bool check_flags() {
     ir::Flags liberties = ir::kAllLiberties, seen = 0;
-    for (u32 i = 0; i <= rule_.root; ++i) {
+    bool has_floats = false;
+    for (u32 i = 0; i <= rule_->root; ++i) {
       const Node& node = nodes_[i];
-      const ir::Inst& found = inst(i);
-      if (type(node) != ir::Type::Void && type(node) != found.type) return false;
-      if (node.is(kIsUsedOnce) && uses(i) != 1) return false;
-      typing_ |= typing_of(node.type, found.type);
-      typed_ |= Typing{15} << 4 * node.type;
-      bits_[i] = found.imm;
-      if (node.kind != Kind::Op || !(ir::is_float(found.type) || ir::is_float(type(nodes_[node.args[0]])))) continue;
+      if (node.kind != Kind::Op || !(ir::is_float(type(node)) || ir::is_float(type(nodes_[node.args[0]])))) continue;
       has_floats = true;
-      liberties &= found.flags;
-      seen |= found.flags;
+      liberties &= insts_[i]->flags;
+      seen |= insts_[i]->flags;
     }
-    if (has_floats) flags_ = (seen & ir::kPrecise) != 0 ? ir::Flags{ir::kPrecise} : liberties;
-    return (rule_.liberties & ~flags_) == 0;
+    flags_ = !has_floats ? ir::Flags{0} : (seen & ir::kPrecise) != 0 ? ir::Flags{ir::kPrecise} : liberties;
+    return (rule_->liberties & ~flags_) == 0;
   }
 
   bool choose_typing() {
-    for (const Typing typing : table_.typings.subspan(rule_.first_typing, rule_.typing_count)) {
-      if ((typing & typed_) != typing_) continue;
+    Typing found = 0, fixed = 0, clashes = 0;
+    for (u32 i = 0; i <= rule_->root; ++i) {
+      const Typing own = typing_of(nodes_[i].type, insts_[i]->type), place = Typing{15} << 4 * nodes_[i].type;
+      clashes |= (found ^ own) & fixed & place;
+      found |= own;
+      fixed |= place;
+    }
+    for (const Typing typing : table_.typings.subspan(rule_->first_typing, rule_->typing_count)) {
+      if ((typing & fixed) != found) continue;
       typing_ = typing;
-      return true;
+      return clashes == 0;
     }
     return false;
   }
@@ -89,7 +92,7 @@ class Matcher::Attempt {
   }
 
   bool check_conditions() {
-    for (u32 i = rule_.root + 1; i < rule_.conditions_end; ++i) {
+    for (u32 i = rule_->root + 1; i < rule_->conditions_end; ++i) {
       bits_[i] = compute_constant(nodes_[i]);
       if (nodes_[i].is(kIsCondition) && bits_[i] == 0) return false;
     }
@@ -98,7 +101,7 @@ class Matcher::Attempt {
 
   bool can_make() const {
     const ir::OpSet& lowered = builder_.function().lowered;
-    return lowered.empty() || std::none_of(nodes_.begin() + rule_.root + 1, nodes_.end(), [&](const Node& node) {
+    return lowered.empty() || std::none_of(nodes_.begin() + rule_->root + 1, nodes_.end(), [&](const Node& node) {
              if (!node.is(kIsMade)) return false;
              if (node.is(kIsConstant)) return lowered.contains(ir::Op::Const, ir::Type::Void, type(node));
              return lowered.contains(node.op(), type(nodes_[node.args[0]]), type(node));
@@ -107,10 +110,10 @@ class Matcher::Attempt {
 
   // The ops that are made gain uses of the pattern's values, and those that die give theirs up.
   void move_uses() {
-    for (const Node& node : nodes_.subspan(rule_.root + 1))
+    for (const Node& node : nodes_.subspan(rule_->root + 1))
       if (node.is(kIsMade) && !node.is(kIsConstant)) count_operands(node, 1);
-    for (u32 i = rule_.root + 1; i-- != 0;) {
-      const bool dies = i == rule_.root || (i != rule_.result && nodes_[i].kind == Kind::Op && uses(i) == 0);
+    for (u32 i = rule_->root + 1; i-- != 0;) {
+      const bool dies = i == rule_->root || (i != rule_->result && nodes_[i].kind == Kind::Op && uses(i) == 0);
       if (dies) count_operands(nodes_[i], -1);
     }
   }
@@ -118,7 +121,7 @@ class Matcher::Attempt {
   // A count of zero is unknown, and stays so.
   void count_operands(const Node& user, int change) {
     for (u32 i = 0; i < user.arity(); ++i)
-      if (user.args[i] < rule_.root && uses(user.args[i]) != 0) uses(user.args[i]) += change;
+      if (user.args[i] < rule_->root && uses(user.args[i]) != 0) uses(user.args[i]) += change;
   }
 
   ir::Value make(u32 index) {
@@ -127,7 +130,7 @@ class Matcher::Attempt {
     std::array<ir::Value, 4> args;
     for (u32 i = 0; i < node.arity(); ++i) args[i] = value(node.args[i]);
     const ir::Value made = builder_.emit(node.op(), type(node), {args.data(), node.arity()}, 0, flags_);
-    if (index != rule_.result) matcher_.add_uses(made, 1);
+    if (index != rule_->result) matcher_.add_uses(made, 1);
     return made;
   }
 
@@ -135,16 +138,15 @@ class Matcher::Attempt {
   const RuleTable& table_;
   ir::Builder& builder_;
   const ir::Inst& root_;
-  const Candidate& candidate_;
-  const RuleRow& rule_;
+  const RuleRow* rule_ = nullptr;
   std::span<const Node> nodes_;
 
   Typing typing_ = 0;
-  Typing typed_ = 0;     // ones in the place of each type variable that the pattern fixes
   ir::Flags flags_ = 0;  // what all the float ops that were matched allow
   // Each is written before it is read. Clearing them would cost more than most attempts do.
   std::array<u32, kMaxNodes> values_;
   std::array<u64, kMaxNodes> bits_;
+  std::array<const ir::Inst*, kMaxNodes> insts_;  // until something is made
 };
 
 u16 Matcher::state_of(const ir::Inst& inst) const {
@@ -172,12 +174,13 @@ ir::Value Matcher::simplify(ir::Builder& builder, const ir::Inst& inst) {
   classify_new_values(builder.function());
   const RuleTable& table = *options_.table;
   const State& state = table.states[state_of(inst)];
+  if (state.candidate_count == 0) return {};
+  Attempt attempt(*this, builder, inst);
   const u8 scope = (options_.set == Set::Main ? kInMain : kInLate) | (options_.is_for_gpu ? kOnGpus : 0);
   for (const u16 index : table.candidate_lists.subspan(state.first_candidate, state.candidate_count)) {
     const Candidate& candidate = table.candidates[index];
     if ((scope & ~candidate.scope) != 0 || (candidate.root_liberties & ~inst.flags) != 0) continue;
-    Attempt attempt(*this, builder, inst, candidate);
-    if (!attempt.applies() || !allows(candidate.rule)) continue;
+    if (!attempt.applies(candidate) || !allows(candidate.rule)) continue;
 
     if (!options_.hits.empty()) ++options_.hits[candidate.rule];
     ++rewrite_count_;

@@ -34,20 +34,10 @@ u64 read_fact(const Facts& facts, Fact fact, ir::Type type) {
   }
 }
 
-u64 compute(std::span<const Node> nodes, const Node& node, Typing typing, const u64* bits) {
-  const ir::Type type = type_at(typing, node.type);
-  const auto& [a, b, c, d] = node.args;
-  switch (node.kind) {
-    case Kind::Op:
-      return ir::evaluate(node.op(), type_at(typing, nodes[a].type), type, {bits[a], bits[b], bits[c], bits[d]});
-    case Kind::Width: return ir::bit_width(type_at(typing, node.code));
-    case Kind::WideUdiv: {
-      __extension__ using Wide = unsigned __int128;
-      const u64 quotient = bits[b] == 0 ? ~u64{0} : static_cast<u64>((Wide{bits[a]} << ir::bit_width(type)) / bits[b]);
-      return quotient & ir::all_ones(type);
-    }
-    default: return literal_bits(node, type);
-  }
+u64 wide_udiv(ir::Type type, u64 high, u64 divisor) {
+  __extension__ using Wide = unsigned __int128;
+  return (divisor == 0 ? ~u64{0} : static_cast<u64>((Wide{high} << ir::bit_width(type)) / divisor)) &
+         ir::all_ones(type);
 }
 
 }  // namespace weft::rules

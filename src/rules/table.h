@@ -78,8 +78,17 @@ struct Node {
 
 u64 literal_bits(const Node& literal, ir::Type type);
 u64 read_fact(const Facts& facts, Fact fact, ir::Type type);
+u64 wide_udiv(ir::Type type, u64 high, u64 divisor);
+
 /// The bits of a node that is neither a variable nor a fact, given those of the nodes before it.
-u64 compute(std::span<const Node> nodes, const Node& node, Typing typing, const u64* bits);
+inline u64 compute(std::span<const Node> nodes, const Node& node, Typing typing, const u64* bits) {
+  const ir::Type type = type_at(typing, node.type);
+  const auto& [a, b, c, d] = node.args;
+  if (node.kind == Kind::Op)
+    return ir::evaluate(node.op(), type_at(typing, nodes[a].type), type, {bits[a], bits[b], bits[c], bits[d]});
+  if (node.is_literal()) return literal_bits(node, type);
+  return node.kind == Kind::Width ? ir::bit_width(type_at(typing, node.code)) : wide_udiv(type, bits[a], bits[b]);
+}
 
 struct RuleRow {
   u32 first_node, first_typing, text_begin, text_end;
@@ -97,8 +106,10 @@ enum Scope : u8 {
 
 /// Fetches one operand of a pattern node that has been found.
 struct Step {
-  u8 parent, operand, node;
-  u8 is_repeat;  ///< The node has been found already, and this must be the same value.
+  static constexpr u8 kIsSame = 1;  ///< As when the node was first found.
+  static constexpr u8 kIsUsedOnce = 2;
+
+  u8 parent, operand, node, test;
 
   bool operator==(const Step&) const = default;
 };

@@ -31,7 +31,7 @@ std::string literal(const RuleRow& it) {
                 it.result, it.node_count, it.liberties);
 }
 std::string literal(const Node& it) { return braced(it.kind, it.code, it.type, it.flags, it.args, it.literal); }
-std::string literal(const Step& it) { return braced(it.parent, it.operand, it.node, it.is_repeat); }
+std::string literal(const Step& it) { return braced(it.parent, it.operand, it.node, it.test); }
 std::string literal(const Candidate& it) {
   return braced(it.rule, it.first_step, it.step_count, it.scope, it.root_liberties);
 }

@@ -46,7 +46,8 @@ std::vector<Step> steps_of(const Pattern& pattern) {
     for (u32 i = 0; i < pattern[parent].arity(); ++i) {
       const u8 node = pattern[parent].args[i];
       const bool is_repeat = std::find(found.begin(), found.end(), node) != found.end();
-      steps.push_back({parent, static_cast<u8>(i), node, is_repeat});
+      const u8 test = is_repeat ? Step::kIsSame : pattern[node].is(kIsUsedOnce) ? Step::kIsUsedOnce : 0;
+      steps.push_back({parent, static_cast<u8>(i), node, test});
       if (!is_repeat) found.push_back(node);
     }
   }
