@@ -64,7 +64,7 @@ TEST_F(StatsCommand, ReportsWhatWasHelpedAndHurt) {
 
 TEST_F(StatsCommand, SpecialisesADumpedPipelineAsItWas) {
   write_shader("a.comp", "v[i] / K");
-  output("mkdir dump && glslangValidator -V corpus/a.comp -o dump/a.spv && weft stats dump --json -o old.json");
+  output("mkdir dump && weft opt corpus/a.comp -o dump/a.spv && weft stats dump --json -o old.json");
   write("dump/a.json", R"({"entry_point": "main", "spec": {"3": 7}})");
   EXPECT_CONTAINS(output("weft stats dump --against old.json"), "hurt a.spv: ");
 }
