@@ -60,6 +60,9 @@ class AccessEmitter {
   void scalar_access() {
     u32 count = 1;
     for (const Value arg : first_.args) count = std::max(count, gang_.count_of_parts(gang_.shapes[arg]));
+    // Constant loads at fixed offsets get speculated, and here an index or a bounds test no longer shows as one.
+    Access how = access_;
+    if (how.space == Space::Constant && (!in_.constant(offset_) || has_bounds_test())) how.space = Space::Buffer;
     Parts results;
     for (u32 part = 0; part < count; ++part) {
       const auto run = [&] {
@@ -67,7 +70,7 @@ class AccessEmitter {
         const std::array args{at.pointer, b_.word(at.displacement), b_.boolean(true),
                               is_load_ ? Value() : gang_.base(first_.args[3], part)};
         const Value result =
-            b_.emit(first_.op, first_.type, std::span(args).first(first_.args.size()), first_.imm, first_.flags);
+            b_.emit(first_.op, first_.type, std::span(args).first(first_.args.size()), to_imm(how), first_.flags);
         return is_load_ ? Fields{result} : Fields{};
       };
       const auto skip = [&] { return is_load_ ? Fields{b_.constant(first_.type, 0)} : Fields{}; };
@@ -257,16 +260,18 @@ class AccessEmitter {
   ValueRange gather(const Address& at, Value mask, u32 bytes, u32 count) {
     constexpr std::array kWords{Type::I32, Type::I32, Type::I32, Type::I32};
     const std::array args{at.pointer, b_.word(at.displacement), at.offsets, mask};
-    return b_.emit_with_results({.op = Op::Gather, .is_vector = true, .imm = how(bytes), .args = args},
-                                std::span(kWords).first(count));
+    return b_.emit_with_results(
+        {.op = Op::Gather, .is_vector = true, .flags = flags(), .imm = how(bytes), .args = args},
+        std::span(kWords).first(count));
   }
 
   Value scatter(const Address& at, Value mask, u32 bytes, Args values) {
     std::array<Value, 8> args{at.pointer, b_.word(at.displacement), at.offsets, mask};
     std::ranges::copy(values, args.begin() + 4);
-    return b_.emit(Op::Scatter, Type::Void, std::span(args).first(4 + values.size()), how(bytes));
+    return b_.emit(Op::Scatter, Type::Void, std::span(args).first(4 + values.size()), how(bytes), flags());
   }
 
+  Flags flags() const { return first_.flags & kVolatile; }
   u64 how(u32 bytes) const {
     Access access = access_;
     access.bytes = static_cast<u8>(bytes);

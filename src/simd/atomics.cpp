@@ -80,7 +80,8 @@ class AtomicEmitter {
       const std::array args{pointer, b_.word(displacement), b_.boolean(true), first, second};
       const Access how{access_.space, access_.bytes, kind, !is_scratch(access_.space), access_.object};
       const size_t count = op == Op::LoadAt ? 3 : op == Op::StoreAt ? 4 : 5;
-      return b_.emit(op, op == Op::StoreAt ? Type::Void : bits_, std::span(args).first(count), to_imm(how));
+      return b_.emit(op, op == Op::StoreAt ? Type::Void : bits_, std::span(args).first(count), to_imm(how),
+                     how.is_coherent != 0 ? kVolatile : 0);
     };
     const auto as_bits = [&](Value value) { return gang_.bitcast(bits_, value); };
     const auto typed = [&](Value value) { return gang_.bitcast(inst_.type, value); };

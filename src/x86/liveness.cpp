@@ -122,17 +122,23 @@ void Liveness::enter(BlockId block) {
   if (previous.end == Block::End::Branch) skipped_.emplace_back(start(previous.target), start(previous.arms_end));
 }
 
-bool Liveness::is_skipped(Position at) const {
+// The end of the skipped arm that holds `at`, or 0.
+Position Liveness::skipped_until(Position at) const {
   for (size_t i = skipped_.size(); i-- > 0 && at >= skipped_[i].first;)
-    if (at < skipped_[i].second) return true;
-  return false;
+    if (at < skipped_[i].second) return skipped_[i].second;
+  return 0;
 }
 
 const Liveness::Use* Liveness::next_use(Reg reg, Position now) {
   u32& cursor = cursors_[reg];
   while (cursor < ends_[reg] && uses_[cursor].at <= now) ++cursor;
-  for (u32 i = cursor; i < ends_[reg]; ++i)
-    if (uses_[i].need == Need::NextTrip || !is_skipped(uses_[i].at)) return &uses_[i];
+  const Use* const end = uses_.data() + ends_[reg];
+  for (const Use* use = uses_.data() + cursor; use != end;) {
+    // A loop around the branch may end where its second arm does.
+    const Position until = skipped_until(use->at);
+    if (until == 0 || (use->need == Need::NextTrip && use->at == until - 1)) return use;
+    use = std::partition_point(use + 1, end, [&](const Use& later) { return later.at < until - 1; });
+  }
   return nullptr;
 }
 
@@ -142,7 +148,7 @@ u64 Liveness::distance(Reg reg, Position now) {
   if (first == nullptr) return ~u64{0};
   const Use* const end = std::min<const Use*>(uses_.data() + ends_[reg], first + kLookAhead);
   for (const Use* use = first; use != end; ++use)
-    if (use->need == Need::NextTrip || (use->need == Need::Now && !is_skipped(use->at))) return use->at - now;
+    if (use->need == Need::NextTrip || (use->need == Need::Now && skipped_until(use->at) == 0)) return use->at - now;
   return (u64{1} << 32) + (first->at - now);
 }
 

@@ -46,7 +46,7 @@ class Liveness {
   void find_uses();
   void find_pressures();
   const Use* next_use(Reg reg, Position now);
-  bool is_skipped(Position at) const;
+  Position skipped_until(Position at) const;
 
   const MachineCode& code_;
   Table<BlockId, Position> starts_;

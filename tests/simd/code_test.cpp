@@ -19,6 +19,7 @@ struct VectorCode {
                                ") in;\n"
                                "layout(binding = 0) buffer A { float a[]; };\n"
                                "layout(binding = 1) buffer B { vec4 v[]; };\n"
+                               "layout(binding = 2) coherent buffer C { uint flags[]; };\n"
                                "layout(push_constant) uniform P { uint n; };\n"
                                "shared float s[256]; shared uint counts[64];\n"
                                "void main() { uint l = gl_LocalInvocationIndex, i = gl_GlobalInvocationID.x;\n" +
@@ -102,6 +103,34 @@ TEST(VectorCode, AnAdvancingIndexKeepsItsShapeAcrossBarriers) {
       "for (uint t = 0; t < n; ++t, i += n) { s[l] = a[i]; barrier(); a[l] += s[255 - l]; barrier(); }");
   EXPECT_EQ(code.count_of(Op::Barrier), 0U);
   EXPECT_EQ(code.masked() + code.irregular(), 0U);
+}
+
+TEST(VectorCode, AGuardedTableLookUpStaysBehindItsGuard) {
+  const ir::Module module = test::from_glsl(R"(
+    layout(local_size_x = 8) in;
+    layout(binding = 0) buffer B { uint v[]; };
+    layout(push_constant) uniform P { uint index, trips; };
+    const uint table[8] = uint[](2, 3, 5, 7, 11, 13, 17, 19);
+    void main() {
+      for (uint k = 0; k < trips; ++k) v[gl_LocalInvocationIndex] += index < 8 ? table[index] : k;
+    })");
+  for (const u32 index : {4U, 0x1f000000U}) {
+    const test::Buffers out =
+        test::run_everywhere(module, {.buffers = {std::vector<u32>(8)}, .push = std::vector<u32>{index, 3}});
+    EXPECT_EQ(out[0].as<u32>()[7], index == 4 ? 33U : 3U);
+  }
+}
+
+TEST(VectorCode, ASpinWaitKeepsLoading) {
+  for (const char* test : {"atomicOr(flags[0], 0)", "atomicMax(flags[i], 0)", "flags[0]", "flags[i]"}) {
+    const VectorCode code("local_size_x = 8", std::string("while (") + test + " == 0) {}");
+    const ir::Function& main = code.module.main();
+    const auto is_load_in_loop = [&](const ir::Inst& inst) {
+      return (inst.op == Op::LoadAt || inst.op == Op::Gather) && inst.as<ir::Access>().is_coherent != 0 &&
+             main[inst.region].loop_depth > 1;
+    };
+    EXPECT_GT(code.count(is_load_in_loop), 0U) << test;
+  }
 }
 
 TEST(VectorCode, SharedAtomicsTakeNoLock) {
