@@ -2,17 +2,13 @@
 // The first argument, if there is one, names the C compiler.
 #include <dlfcn.h>
 #include <fmt/core.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-#include <chrono>
 #include <cmath>
-#include <filesystem>
 #include <fstream>
 #include <random>
 #include <regex>
 
+#include "../host.h"
 #include "expression.h"
 
 namespace {
@@ -31,28 +27,10 @@ constexpr std::size_t kRows = 16384;
 using Compiled = void(std::size_t, const float*, const float*, const float*, float*);
 
 template <class Work>
-double seconds_for(const Work& work) {
-  const auto start = std::chrono::steady_clock::now();
-  work();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
-
-template <class Work>
 double median_seconds(std::size_t turns, const Work& work) {
   std::vector<double> times(turns);
   for (double& time : times) time = seconds_for(work);
-  std::sort(times.begin(), times.end());
-  return times[turns / 2];
-}
-
-void run_program(std::vector<std::string> words) {
-  std::vector<char*> arguments(words.size() + 1);
-  for (std::size_t i = 0; i < words.size(); ++i) arguments[i] = words[i].data();
-  pid_t child = 0;
-  int status = 0;
-  if (posix_spawnp(&child, arguments[0], nullptr, nullptr, arguments.data(), environ) != 0 ||
-      waitpid(child, &status, 0) != child || status != 0)
-    throw std::runtime_error(words[0] + " is not installed, or failed");
+  return median(std::move(times));
 }
 
 /// C that gives clang every chance: no headers, no doubles and no aliasing.
@@ -106,17 +84,6 @@ void race(const std::string& expression, const Rival& rival) {
              rival.compile_seconds * 1e3, rival.compile_seconds / compile_seconds, ours * 1e6, theirs * 1e6,
              ours / theirs);
 }
-
-struct TemporaryFolder {
-  std::string path = std::filesystem::temp_directory_path() / "weft-XXXXXX";
-  TemporaryFolder() {
-    if (mkdtemp(path.data()) == nullptr) throw std::runtime_error("cannot make " + path);
-  }
-  ~TemporaryFolder() {
-    std::error_code ignored;
-    std::filesystem::remove_all(path, ignored);
-  }
-};
 
 }  // namespace
 
