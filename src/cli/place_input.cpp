@@ -30,6 +30,7 @@ class PlaceFiller {
 
     // A .npy file of doubles may be twice the size of its buffer.
     const std::string bytes = read_file(source, 2 * abi::kMaxBufferBytes + (1 << 20));
+    if (bytes.empty()) fail("{} is empty", source);
     if (has_extension(source, ".npy") || has_npy_magic(bytes)) return from_npy(parse_npy(bytes, source), source);
     if (!is_text_file(source)) return from_bytes(bytes, source);
     if (bytes.find('\0') != std::string::npos) fail("{} is not UTF-8 text", source);

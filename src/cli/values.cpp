@@ -7,14 +7,17 @@
 namespace weft::cli {
 
 std::vector<std::string_view> split_values(std::string_view text) {
-  constexpr std::string_view kSeparators = ", \t\r\n";
   std::vector<std::string_view> values;
-  for (size_t start = text.find_first_not_of(kSeparators); start != std::string_view::npos;) {
-    const size_t end = text.find_first_of(kSeparators, start);
-    values.push_back(text.substr(start, end - start));
-    start = text.find_first_not_of(kSeparators, end);
-    const std::string_view gap = text.substr(std::min(end, text.size()), start - end);
-    if (gap.find(',') != gap.rfind(',')) values.push_back(gap.substr(gap.find(',') + 1, 0));
+  bool has_value = false, follows_comma = false;  // of the cell at hand
+  for (size_t at = 0; at <= text.size();) {
+    const size_t end = std::min(text.find_first_of(", \t\r\n", at), text.size());
+    const char separator = end < text.size() ? text[end] : '\n';
+    const bool ends_cell = separator != ' ' && separator != '\t';
+    const bool is_empty_cell = ends_cell && !has_value && (follows_comma || separator == ',');
+    if (end != at || is_empty_cell) values.push_back(text.substr(at, end - at));
+    has_value = !ends_cell && (has_value || end != at);
+    if (ends_cell) follows_comma = separator == ',';
+    at = end + 1;
   }
   return values;
 }

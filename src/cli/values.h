@@ -9,7 +9,7 @@ namespace weft::cli {
 
 using binding::ScalarType;
 
-/// Splits at commas and white space. Two commas with no value between them give an empty one.
+/// Splits at commas and white space. A comma with no value on one side of it, in its line, gives an empty one.
 std::vector<std::string_view> split_values(std::string_view text);
 
 /// Reads "X", "X,Y" or "X,Y,Z", which may also be written with `x`. An axis that is left out is `otherwise`.

@@ -138,6 +138,10 @@ TEST_F(RunTest, ReadsTextFiles) {
         "1, 2\r\n3,\t4\r\n\r\n");
   run("-b x=x.CSV -o x=out.txt");
   EXPECT_EQ(read("out.txt"), "1,2\n3,4\n");
+  write("gaps.csv", "1,\n2,\n");
+  EXPECT_CONTAINS(refusal("-b x=gaps.csv"), "`` in gaps.csv, line 1, is not a number");
+  write("empty.bin", "");
+  EXPECT_CONTAINS(refusal("-b x=empty.bin"), "empty.bin is empty");
   write("x.csv", "1,2\n3;4\n");
   EXPECT_CONTAINS(refusal("-b x=x.csv"), "`3;4` in x.csv, line 2, is not a number");
 }
