@@ -24,13 +24,13 @@ Opcode find_opcode(const char* name) {
   return static_cast<Opcode>(*op);
 }
 
-Handle integer(ScalarType scalar, std::uint64_t bits, bool is_negative) {
+Handle integer(ScalarType type, std::uint64_t bits, bool is_negative) {
   lang::Scope& scope = lang::Scope::current();
-  const ir::Type type = scope.type_of(scalar);
-  if (is_negative ? ~bits >= ir::sign_bit(type) : bits > ir::all_ones(type))
+  const ir::Type held = scope.type_of(type);
+  if (is_negative ? ~bits >= ir::sign_bit(held) : bits > ir::all_ones(held))
     fail_invalid("the constant {}{} does not fit in {} bits", is_negative ? "-" : "", is_negative ? -bits : bits,
-                 ir::bit_width(type));
-  return scope.handle_of(scope.builder.constant(type, bits));
+                 ir::bit_width(held));
+  return scope.handle_of(scope.builder.constant(held, bits));
 }
 
 Handle real(ScalarType type, double value) {
@@ -38,21 +38,22 @@ Handle real(ScalarType type, double value) {
   return scope.handle_of(scope.builder.real(scope.type_of(type), value));
 }
 
-Handle apply(Opcode opcode, ScalarType result, std::initializer_list<Handle> operands) {
+Handle apply(Opcode op, ScalarType result, std::initializer_list<Handle> operands) {
   lang::Scope& scope = lang::Scope::current();
   std::array<ir::Value, 4> values;
   size_t count = 0;
   for (const Handle operand : operands) values[count++] = scope.value_of(operand);
-  const auto op = static_cast<ir::Op>(opcode);
+  const auto code = static_cast<ir::Op>(op);
   const ir::Args args(values.data(), count);
   const ir::Type type = scope.type_of(result);
-  return scope.handle_of(has(op, ir::kAlu) ? scope.builder.alu(op, type, args) : scope.builder.emit(op, type, args));
+  return scope.handle_of(has(code, ir::kAlu) ? scope.builder.alu(code, type, args)
+                                             : scope.builder.emit(code, type, args));
 }
 
-Handle combine_lanes(Opcode op, Opcode combiner, Handle operand) {
+Handle combine_lanes(Opcode op, Opcode combiner, Handle value) {
   lang::Scope& scope = lang::Scope::current();
-  const ir::Value value = scope.value_of(operand);
-  return scope.handle_of(scope.builder.emit(static_cast<ir::Op>(op), scope.builder.type(value), {value},
+  const ir::Value operand = scope.value_of(value);
+  return scope.handle_of(scope.builder.emit(static_cast<ir::Op>(op), scope.builder.type(operand), {operand},
                                             ir::to_imm(ir::Reduction{static_cast<ir::Op>(combiner)})));
 }
 
@@ -72,30 +73,30 @@ Handle convert(Handle value, ScalarType from, ScalarType to) {
   return apply(static_cast<Opcode>(differs), to, {value, integer(from, 0, false)});
 }
 
-Handle reinterpret(Handle operand, ScalarType to) {
+Handle reinterpret(Handle value, ScalarType to) {
   lang::Scope& scope = lang::Scope::current();
   ir::Builder& b = scope.builder;
-  const ir::Value value = scope.value_of(operand);
+  const ir::Value operand = scope.value_of(value);
   const ir::Type type = scope.type_of(to);
-  if (b.type(value) == type) return operand;
-  if (b.type(value) == ir::Type::Bool) return scope.handle_of(b.alu(ir::Op::Ineg, {b.alu(ir::Op::B2i, type, {value})}));
-  return scope.handle_of(b.alu(ir::Op::Bitcast, type, {value}));
+  if (b.type(operand) == type) return value;
+  if (b.type(operand) != ir::Type::Bool) return scope.handle_of(b.alu(ir::Op::Bitcast, type, {operand}));
+  return scope.handle_of(b.alu(ir::Op::Ineg, {b.alu(ir::Op::B2i, type, {operand})}));
 }
 
-Handle load(ScalarType scalar, Place place, Handle mask) {
+Handle load(ScalarType type, Place place, Handle mask) {
   lang::Scope& scope = lang::Scope::current();
-  const ir::Type type = scope.type_of(scalar);
+  const ir::Type loaded = scope.type_of(type);
   return scope.handle_of(scope.builder.emit(
-      ir::Op::LoadAt, type, {scope.value_of(place.base), scope.value_of(place.offset), scope.value_of(mask)},
-      buffer_access(type)));
+      ir::Op::LoadAt, loaded, {scope.value_of(place.base), scope.value_of(place.offset), scope.value_of(mask)},
+      buffer_access(loaded)));
 }
 
-void store(Place place, Handle mask, Handle stored) {
+void store(Place place, Handle mask, Handle value) {
   lang::Scope& scope = lang::Scope::current();
-  const ir::Value value = scope.value_of(stored);
+  const ir::Value stored = scope.value_of(value);
   scope.builder.emit(ir::Op::StoreAt, ir::Type::Void,
-                     {scope.value_of(place.base), scope.value_of(place.offset), scope.value_of(mask), value},
-                     buffer_access(scope.builder.type(value)));
+                     {scope.value_of(place.base), scope.value_of(place.offset), scope.value_of(mask), stored},
+                     buffer_access(scope.builder.type(stored)));
 }
 
 }  // namespace weft::jit::detail
