@@ -19,6 +19,7 @@ endforeach()
 
 include(cmake/Install.cmake)
 add_subdirectory(bench/expression EXCLUDE_FROM_ALL)
+add_subdirectory(bench/race EXCLUDE_FROM_ALL)
 
 if(WEFT_TESTS)
   enable_testing()

@@ -30,6 +30,7 @@ Phases::Phases(const Function& function, const Shapes& shapes)
     if (function[value].op == Op::Const || function[value].op == Op::Undef) kinds_[value] = Kind::Outer;
   plan_region(Function::kBody);
   for (const Value value : function.values()) {
+    if (function[value].op == Op::Exit && is_boundary(value)) share_slots_with_results(function[value]);
     if (slots_[value] != kNoSlot || (kinds_[value] != Kind::Saved && kinds_[value] != Kind::SavedOnce)) continue;
     u32& words = kinds_[value] == Kind::Saved ? saved_words_ : saved_once_words_;
     slots_[value] = std::exchange(words, words + words_of(function.type(value)));
@@ -100,6 +101,15 @@ void Phases::save_if_needed(Value value, Value boundary) {
     kinds_[value] = Kind::SavedOnce;
   } else if (user > boundary) {
     kinds_[value] = Kind::Saved;
+  }
+}
+
+// What a construct's only exit passes on can stay where it is.
+void Phases::share_slots_with_results(const Inst& exit) {
+  const Inst& construct = function_[exit.target()];
+  for (u32 i = 0; i < construct.results.size() && construct.exit_count == 1; ++i) {
+    const Value arg = exit.args[i], result = construct.results[i];
+    if (kinds_[arg] == Kind::Saved && kinds_[result] == Kind::Saved && arg > exit.target()) slots_[result] = slots_[arg];
   }
 }
 

@@ -36,6 +36,7 @@ class Phases {
   Kind classify(ir::Value value, bool follows_effect);
   void save_if_needed(ir::Value value, ir::Value boundary);
   void share_slots_with_params(ir::Value repeat);
+  void share_slots_with_results(const ir::Inst& exit);
 
   const ir::Function& function_;
   const Shapes& shapes_;

@@ -61,6 +61,7 @@ void Selector::select_region(Region region) {
 void Selector::select(Value value) {
   const Inst& inst = in_[value];
   Forms& forms = forms_[value];
+  is_volatile_ = (inst.flags & kVolatile) != 0;
   if (has(inst.op, kAlu)) {
     const bool is_on_floats = is_float(inst.type) || is_float(in_.type(inst.args[0]));
     if (inst.is_vector || is_on_floats) return vector_alu(value);

@@ -23,6 +23,7 @@ Instr& Selector::add_access(M mnemonic, const Address& at, u32 bytes, std::initi
   instr.uses[Instr::kIndex] = at.index;
   instr.displacement = at.displacement;
   instr.bytes = bytes;
+  instr.is_pinned = is_volatile_;
   return instr;
 }
 
@@ -41,6 +42,7 @@ void Selector::select_load(Value value) {
   // Loading again is the cheapest broadcast, if the memory cannot have changed.
   if (is_float(inst.type) || (how.bytes == byte_size(inst.type) && how.is_coherent == 0))
     forms.vector.fill(vload(how.bytes == 8 ? M::vpbroadcastq : M::vpbroadcastd, at));
+  if (how.bytes == 2 && how.is_coherent == 0) forms.shorts = vload(M::vpbroadcastw, at);
 }
 
 void Selector::select_store(Value store) {

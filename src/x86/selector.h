@@ -142,6 +142,7 @@ class Selector {
   std::vector<OpenConstruct> open_;  // by depth
   BlockId block_;
   ir::Region region_;
+  bool is_volatile_ = false;  // of the instruction in hand
   bool is_cold_ = false;
   bool leaves_loop_ = false;
 };

@@ -16,7 +16,7 @@ ir::OpSet missing_ops();
 /// Takes vectorised SSA. Makes each value in every form that might be useful, and leaves tidy() to drop the rest.
 MachineCode select_instructions(const ir::Function& function);
 
-/// Drops unused instructions, and folds loads into their only users.
+/// Drops unused instructions, and moves loads down to their users or into them.
 void tidy(MachineCode& code);
 
 /// Gives every operand a place, adds the moves, spills and reloads, and lays out the frame.

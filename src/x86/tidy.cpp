@@ -46,30 +46,75 @@ bool fold_into(Instr& user, const Instr& load) {
   return false;
 }
 
-void fold_loads(std::vector<Instr>& instrs, const UseCounts& counts) {
-  constexpr size_t kReach = 24;
-  size_t kept = 0;
-  for (size_t at = 0; at < instrs.size(); ++at) {
-    const Instr& load = instrs[at];
-    bool is_folded = false;
-    if (load.mnemonic == Mnemonic::vload && counts[load.result.reg] == 1) {
-      for (size_t user = at + 1; user < std::min(at + kReach, instrs.size()); ++user) {
-        const auto is_loaded = [&](const Operand& use) { return use.reg == load.result.reg; };
-        const bool is_user = std::ranges::any_of(instrs[user].uses, is_loaded);
-        if (is_user) is_folded = fold_into(instrs[user], load);
-        if (is_user || has(instrs[user].mnemonic, kWrites)) break;
+// Source code likes to load everything first. Each load instead waits for its first user or the next write,
+// along with the instructions that only assemble or widen loaded values.
+class LoadSinker {
+ public:
+  LoadSinker(const MachineCode& code, const UseCounts& counts) : code_(code), counts_(counts), waiting_(code.regs.size()) {}
+
+  void run(std::vector<Instr>& instrs) {
+    out_.clear();
+    out_.reserve(instrs.size());
+    for (const Instr& instr : instrs) {
+      if (can_wait(instr)) {
+        waiting_[instr.result.reg] = &instr;
+        queue_.push_back(instr.result.reg);
+      } else {
+        emit(instr);
       }
     }
-    if (!is_folded) instrs[kept++] = load;
+    flush();
+    instrs.swap(out_);
   }
-  instrs.resize(kept);
-}
+
+ private:
+  bool can_wait(const Instr& instr) const {
+    const Form form = instr.form();
+    const bool assembles = form == Form::Yx || form == Form::YYxi || form == Form::XXmi || instr.mnemonic == Mnemonic::vpblendd;
+    if (instr.is_pinned || (!assembles && form != Form::VectorLoad && form != Form::Load)) return false;
+    // An address of its own would hold two registers to free one.
+    if (const Operand& index = instr.uses[Instr::kIndex]; index && counts_[index.reg] == 1) return false;
+    return std::all_of(instr.uses.begin(), instr.uses.begin() + Instr::kSources, [&](const Operand& source) {
+      return !source || waiting_[source.reg] != nullptr || code_.regs[source.reg].is_constant;
+    });
+  }
+
+  void emit(Instr instr) {
+    for (const Operand& use : std::array(instr.uses)) {
+      if (!use || waiting_[use.reg] == nullptr) continue;
+      const Instr& source = *std::exchange(waiting_[use.reg], nullptr);
+      const bool is_plain_load = source.mnemonic == Mnemonic::vload && counts_[use.reg] == 1;
+      if (is_plain_load && fold_into(instr, source)) {
+        for (const Operand& part : std::span(source.uses).subspan(Instr::kBase)) release(part.reg);
+      } else {
+        emit(source);
+      }
+    }
+    if (has(instr.mnemonic, kWrites) || instr.is_pinned) flush();
+    out_.push_back(instr);
+  }
+
+  void release(Reg reg) {
+    if (reg && waiting_[reg] != nullptr) emit(*std::exchange(waiting_[reg], nullptr));
+  }
+  void flush() {
+    for (const Reg reg : queue_) release(reg);
+    queue_.clear();
+  }
+
+  const MachineCode& code_;
+  const UseCounts& counts_;
+  Table<Reg, const Instr*> waiting_;
+  std::vector<Reg> queue_;
+  std::vector<Instr> out_;
+};
 
 }  // namespace
 
 void tidy(MachineCode& code) {
   const UseCounts counts = drop_unused(code);
-  for (Block& block : code.blocks) fold_loads(block.instrs, counts);
+  LoadSinker sinker(code, counts);
+  for (Block& block : code.blocks) sinker.run(block.instrs);
 }
 
 }  // namespace weft::x86
