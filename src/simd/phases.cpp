@@ -109,7 +109,8 @@ void Phases::share_slots_with_results(const Inst& exit) {
   const Inst& construct = function_[exit.target()];
   for (u32 i = 0; i < construct.results.size() && construct.exit_count == 1; ++i) {
     const Value arg = exit.args[i], result = construct.results[i];
-    if (kinds_[arg] == Kind::Saved && kinds_[result] == Kind::Saved && arg > exit.target()) slots_[result] = slots_[arg];
+    if (kinds_[arg] == Kind::Saved && kinds_[result] == Kind::Saved && arg > exit.target())
+      slots_[result] = slots_[arg];
   }
 }
 

@@ -118,7 +118,7 @@ struct Instr {
   Mnemonic mnemonic{};
   u8 bytes = 4;
   Condition condition{};
-  i8 memory_source = -1;  ///< The source that the address stands in for.
+  i8 memory_source = -1;   ///< The source that the address stands in for.
   bool is_pinned = false;  ///< A coherent access, which keeps its place among the others.
   i32 displacement = 0;
   i64 imm = 0;

@@ -50,7 +50,8 @@ bool fold_into(Instr& user, const Instr& load) {
 // along with the instructions that only assemble or widen loaded values.
 class LoadSinker {
  public:
-  LoadSinker(const MachineCode& code, const UseCounts& counts) : code_(code), counts_(counts), waiting_(code.regs.size()) {}
+  LoadSinker(const MachineCode& code, const UseCounts& counts)
+      : code_(code), counts_(counts), waiting_(code.regs.size()) {}
 
   void run(std::vector<Instr>& instrs) {
     out_.clear();
@@ -70,7 +71,8 @@ class LoadSinker {
  private:
   bool can_wait(const Instr& instr) const {
     const Form form = instr.form();
-    const bool assembles = form == Form::Yx || form == Form::YYxi || form == Form::XXmi || instr.mnemonic == Mnemonic::vpblendd;
+    const bool assembles =
+        form == Form::Yx || form == Form::YYxi || form == Form::XXmi || instr.mnemonic == Mnemonic::vpblendd;
     if (instr.is_pinned || (!assembles && form != Form::VectorLoad && form != Form::Load)) return false;
     // An address of its own would hold two registers to free one.
     if (const Operand& index = instr.uses[Instr::kIndex]; index && counts_[index.reg] == 1) return false;
