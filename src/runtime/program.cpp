@@ -9,11 +9,19 @@
 namespace weft::runtime {
 namespace {
 
+// A plain pointer, since the host program's static destructors may dispatch after this thread's own have run.
+thread_local Pages* scratch_pages = nullptr;
+
 std::byte* thread_scratch(u32 bytes) {
-  thread_local Pages pages;
+  struct Reaper {
+    ~Reaper() { delete std::exchange(scratch_pages, nullptr); }
+  };
   const size_t needed = size_t{bytes} + 2 * x86::kScratchSlack;
-  if (pages.size() < needed) pages = Pages(std::bit_ceil(needed));
-  return pages.data() + x86::kScratchSlack;
+  if (!scratch_pages || scratch_pages->size() < needed) {
+    thread_local const Reaper reaper;
+    delete std::exchange(scratch_pages, new Pages(std::bit_ceil(needed)));
+  }
+  return scratch_pages->data() + x86::kScratchSlack;
 }
 
 class CompiledProgram final : public Program {
