@@ -12,6 +12,11 @@ using namespace ir;
 constexpr u32 kMaxRecomputedOps = 24;
 constexpr u32 kNoSlot = ~0U;
 
+// Whether it gives the same result at the start of its phase.
+bool can_run_early(const Inst& inst, bool follows_effect) {
+  return has(inst.op, kPure) || (inst.op == Op::LoadAt && (!follows_effect || (inst.flags & kInvariant) != 0));
+}
+
 u32 words_of(Type type) { return bit_width(type) == 64 ? 2 : 1; }
 
 }  // namespace
@@ -49,8 +54,10 @@ void Phases::plan_region(Region region) {
   for (const Value value : function_.instructions(region)) {
     const Op op = function_[value].op;
     if (holds_barrier_[value] == 0 && !has(op, kTerminator) && !leaves_itself(value)) {
-      kinds_[value] = classify(value, follows_effect);
-      follows_effect |= has(op, kEffect) || has(op, kConstruct);
+      kinds_[value] = has(op, kConstruct) ? classify_construct(value, follows_effect) : classify(value, follows_effect);
+      if (kinds_[value] == Kind::Outer)
+        for (const Value result : function_[value].results) kinds_[result] = Kind::Outer;
+      follows_effect |= has(op, kEffect) || (has(op, kConstruct) && kinds_[value] != Kind::Outer);
       continue;
     }
     for (Value inner = phase_start; inner != value; inner = function_[inner].next) {
@@ -78,8 +85,7 @@ void Phases::plan_boundary(Value value) {
 
 Phases::Kind Phases::classify(Value value, bool follows_effect) {
   const Inst& inst = function_[value];
-  const bool is_early_load = inst.op == Op::LoadAt && (!follows_effect || (inst.flags & kInvariant) != 0);
-  if (!has(inst.op, kPure) && !is_early_load) return Kind::Inner;
+  if (!can_run_early(inst, follows_effect)) return Kind::Inner;
   u32 cost = 1;
   bool is_outer = shapes_[value].is_uniform();
   for (const Value arg : inst.args) {
@@ -91,6 +97,19 @@ Phases::Kind Phases::classify(Value value, bool follows_effect) {
   if (!has(inst.op, kPure) || cost > kMaxRecomputedOps || is_float(inst.type)) return Kind::Inner;
   costs_[value] = static_cast<u8>(cost);
   return Kind::Recomputed;
+}
+
+Phases::Kind Phases::classify_construct(Value construct, bool follows_effect) const {
+  for (const Value value : ValueRange{construct, function_[construct].next.index - construct.index}) {
+    const Inst& inst = function_[value];
+    const bool is_control =
+        has(inst.op, kConstruct) || has(inst.op, kTerminator) || inst.op == Op::Param || inst.op == Op::Result;
+    const auto is_at_hand = [&](Value arg) { return arg > construct || kinds_[arg] == Kind::Outer; };
+    if (!shapes_[value].is_uniform() || !(is_control || can_run_early(inst, follows_effect)) ||
+        !std::ranges::all_of(inst.args, is_at_hand))
+      return Kind::Inner;
+  }
+  return Kind::Outer;
 }
 
 // What a boundary passes on to a slot, the phase before it stores there.

@@ -34,6 +34,7 @@ class Phases {
   bool leaves_itself(ir::Value construct) const;
   void plan_boundary(ir::Value value);
   Kind classify(ir::Value value, bool follows_effect);
+  Kind classify_construct(ir::Value construct, bool follows_effect) const;
   void save_if_needed(ir::Value value, ir::Value boundary);
   void share_slots_with_params(ir::Value repeat);
   void share_slots_with_results(const ir::Inst& exit);
