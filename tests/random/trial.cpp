@@ -9,11 +9,13 @@
 #include <sstream>
 
 #include "check/checker.h"
+#include "glsl/compile.h"
 #include "ir/fail.h"
 #include "ir/text.h"
 #include "ir/verify.h"
 #include "opt/pipeline.h"
 #include "opt/soft.h"
+#include "spirv/writer/write.h"
 #include "support/run.h"
 #include "support/values.h"
 #include "x86/compile.h"
@@ -63,12 +65,25 @@ Buffers run_soft(const ir::Module& module, const Dispatch& dispatch) {
   return run(std::move(soft), dispatch);
 }
 
+Buffers run_written(const ir::Module& module, const Dispatch& dispatch) {
+  ir::Module source = module;
+  // Shader, every number type, every kind of subgroup op, narrow storage, rotation and float atomics.
+  source.preamble = {.version = 0x10500,
+                     .capabilities = {1, 9, 10, 11, 12, 22, 39, 61, 62, 63, 64, 65, 66, 67, 68, 4433, 4448, 6026, 6033},
+                     .extensions = {"SPV_KHR_subgroup_rotate", "SPV_EXT_shader_atomic_float_add"}};
+  spirv::prepare_for_gpu(source, {}, dispatch.options);
+  const std::vector<u32> words = spirv::write({&source, 1});
+  glsl::validate(words);
+  return run(spirv::read(words, {.fuses = false}), dispatch);
+}
+
 constexpr Route kRoutes[] = {
     {"checker", if_portable, run_checked},
     {"optimised", always,
      [](const ir::Module& module, const Dispatch& dispatch) { return run(module, dispatch, Engine::Optimised); }},
     {"JIT", [](const ir::Module&, const Setting&) { return x86::is_supported(); },
      [](const ir::Module& module, const Dispatch& dispatch) { return run(module, dispatch, Engine::Jit); }},
+    {"SPIR-V", if_portable, run_written},
     {"soft fp64", if_wide<ir::Type::F64>, run_soft<true, false>},
     {"soft int64", if_wide<ir::Type::I64>, run_soft<false, true>},
     {"soft fp64 and int64", if_wide<ir::Type::F64>, run_soft<true, true>},
