@@ -2,7 +2,7 @@
 //
 //   weft run examples/sum.comp --spec SIZE=32 --groups 4 --buffer values=range:128 --buffer sums=zeros:4
 #version 450
-layout(local_size_x_id = 0) in;
+layout(local_size_x = 64, local_size_x_id = 0) in;
 layout(constant_id = 0) const uint SIZE = 64;
 
 layout(binding = 0) readonly buffer Values { float values[]; };
