@@ -17,7 +17,8 @@ Gang::Gang(const Function& source, const Shapes& all_shapes, const Target& cpu, 
       size(gang_size),
       part_count(gang_size / cpu.lanes),
       mask(all_parts(builder.boolean(true))),
-      values_(size_t{source.size()} * part_count) {}
+      values_(size_t{source.size()} * part_count),
+      deferred_depths_(source.size()) {}
 
 bool Gang::is_all_on() const {
   return std::all_of(mask.begin(), mask.begin() + part_count, [&](Value part) { return is_true(part); });
@@ -36,6 +37,11 @@ Value Gang::stored(Value value, u32 part) {
 Value Gang::base(Value value, u32 part) { return plus(stored(value, part), steps(shapes[value], part)[0]); }
 
 Value Gang::lanes(Value value, u32 part) {
+  if (deferred_depths_[value] != 0) {
+    const Inst& inst = in[value];
+    if (inst.op == Op::Inot) return negate(lanes(inst.args[0], part));
+    return b.alu(inst.op == Op::InRange ? Op::Ult : inst.op, {lanes(inst.args[0], part), lanes(inst.args[1], part)});
+  }
   const Value kept = stored(value, part);
   if (shapes[value].steps == kNoSteps) return kept;
   const std::span<const i32> own = steps(shapes[value], part);
@@ -63,7 +69,22 @@ Value Gang::with_constant_last(const Inst& inst) {
   return plus(y.root ? b.alu(Op::Iadd, {x.root, y.root}) : x.root, constant);
 }
 
+// Scalar code usually settles a comparison of indices, and only the paths that need its mask should make one.
+bool Gang::defer(Value value) {
+  constexpr u32 kMaxDepth = 4;
+  const Inst& inst = in[value];
+  if (inst.type != Type::Bool || shapes[value].level != Level::Lane || inst.op == Op::Bcsel) return false;
+  u32 depth = 1;
+  for (const Value arg : inst.args) {
+    if (shapes[arg].level == Level::Lane && deferred_depths_[arg] == 0 && inst.op != Op::InRange) return false;
+    depth = std::max(depth, deferred_depths_[arg] + 1U);
+  }
+  deferred_depths_[value] = depth <= kMaxDepth ? depth : 0;
+  return depth <= kMaxDepth;
+}
+
 void Gang::compute(Value value) {
+  if (defer(value)) return;
   Inst inst = in[value];
   const Shape& shape = shapes[value];
   if (shape.is_known()) return define(value, all_parts(b.word(shape.residue)));

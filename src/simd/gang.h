@@ -85,8 +85,10 @@ class Gang {
  private:
   ir::Value stored(ir::Value value, u32 part);
   ir::Value with_constant_last(const ir::Inst& inst);
+  bool defer(ir::Value value);
 
-  std::vector<ir::Value> values_;  // part_count for each source value
+  std::vector<ir::Value> values_;         // part_count for each source value
+  Table<ir::Value, u8> deferred_depths_;  // of the conditions that are made at each use
   Table<StepsId, Parts> step_vectors_;
 };
 

@@ -161,7 +161,7 @@ class Encoder : xb::CodeGenerator {
 #define WEFT_Immediate(name)   mov(r(result), at_->bytes == 8 ? at_->imm : static_cast<u32>(at_->imm))
 #define WEFT_Data(name)        lea(q(result), ptr[rip + static_cast<const void*>(data_)])
 #define WEFT_Load(name)        load(q(result), address())
-#define WEFT_Store(name)       at_->mnemonic == Mnemonic::store ? store(address(), q(source(0))) : add(ptr[address()], r(source(0)))
+#define WEFT_Store(name)       at_->mnemonic == Mnemonic::store ? store(address(), q(source(0))) : add_to()
 #define WEFT_Lane(name)        lane()
 #define WEFT_VectorStore(name) vector_store()
 #define WEFT_Gather(name)      gather()
@@ -205,7 +205,8 @@ class Encoder : xb::CodeGenerator {
   void lane() {
     const xb::Address at =
         source(1) ? ptr[lane_at(source(0), q(source(1)), rdx)] : home(source(0), at_->imm * at_->bytes);
-    at_->bytes == 8 ? mov(q(at_->result), at) : movsxd(q(at_->result), sized(at, 4));
+    at_->bytes == 8 || at_->mnemonic == Mnemonic::ulane ? mov(r(at_->result), at)
+                                                        : movsxd(q(at_->result), sized(at, 4));
   }
 
   void vector_store() {
@@ -257,6 +258,11 @@ class Encoder : xb::CodeGenerator {
     movzx(to.cvt32(), at_->bytes == 1 ? byte[from] : word[from]);
   }
   void store(const xb::RegExp& to, const xb::Reg64& from) { mov(ptr[to], from.changeBit(8 * at_->bytes)); }
+
+  void add_to() {
+    const xb::Address to = sized(ptr[address()], at_->bytes);
+    source(0) ? add(to, r(source(0))) : add(to, static_cast<u32>(at_->imm));
+  }
 
   void atomic() {
     const xb::Reg32e old = r(kRax);

@@ -118,8 +118,6 @@ void Selector::select_extract(Value value) {
   }
   if (inst.type == Type::Bool) scalar = g(M::and_, Type::I32, {scalar}, 1);
   forms_[value].gpr = scalar;
-  forms_[value].is_sign_extended =
-      in_[vector].is_vector && inst.type == Type::I32 && in_.constant(lane).value_or(1) % kLanes != 0;
   if (in_[vector].is_vector && bit_width(inst.type) < 64 && in_.constant(lane)) {
     forms_[value].vector.fill(permute(vector, lane));
   } else if (is_float(inst.type)) {

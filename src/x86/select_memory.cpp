@@ -55,7 +55,8 @@ void Selector::select_store(Value store) {
                              old.args[0] == inst.args[0] && old.args[1] == inst.args[1] &&
                              old.as<Access>().bytes == byte_size(sum.type);
       if (!is_update) continue;
-      add_access(M::add_to, address(inst), byte_size(sum.type), {gpr(sum.args[1 - i])});
+      const auto imm = immediate(sum.args[1 - i]);
+      add_access(M::add_to, address(inst), byte_size(sum.type), {imm ? Reg() : gpr(sum.args[1 - i])}, imm.value_or(0));
       return;
     }
   }

@@ -63,8 +63,10 @@ Reg Selector::scalar_alu(const Inst& inst) {
     case Op::B2i:
     case Op::Bitcast:
     case Op::Unpack64X:
-      if (byte_size(type) <= byte_size(in_.type(x)) || (inst.op == Op::I2i && forms_[x].is_sign_extended))
-        return gpr(x);
+      if (byte_size(type) <= byte_size(in_.type(x))) return gpr(x);
+      if (const Inst& word = in_[x]; word.op == Op::Extract && word.type == Type::I32 && in_.constant(word.args[1]))
+        return g(inst.op == Op::I2i ? M::lane : M::ulane, Type::I32, {vec(word.args[0])},
+                 *immediate(word.args[1]) % kLanes);
       return g(inst.op == Op::I2i ? M::movsxd : M::movzx, type, {gpr(x)});
     case Op::Unpack64Y: return g(M::shr, Type::I64, {gpr(x)}, 32);
     case Op::Pack64: return g(M::or_, type, {g(M::movzx, type, {gpr(x)}), g(M::shl, type, {gpr(y)}, 32)});

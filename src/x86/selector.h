@@ -27,7 +27,7 @@ class Selector {
   // The forms in which a value is at hand.
   struct Forms {
     Reg gpr;
-    bool is_sign_extended = false;
+
     Pair vector;
     ir::Region broadcast_scope;  // where `vector` is valid, if a user made it from `gpr`
     Reg inverse;                 // of a mask
