@@ -20,9 +20,11 @@ BindingLayout describe_binding(const VkDescriptorSetLayoutCreateInfo& info, u32 
                                (flags->pBindingFlags[index] & VK_DESCRIPTOR_BINDING_VARIABLE_DESCRIPTOR_COUNT_BIT);
   const bool has_samplers =
       binding.type == VK_DESCRIPTOR_TYPE_SAMPLER || binding.type == VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
-  if (has_samplers && given.pImmutableSamplers)
-    for (VkSampler sampler : std::span(given.pImmutableSamplers, binding.count))
-      binding.immutable_samplers.push_back(&from(sampler)->descriptor);
+  if (!has_samplers || !given.pImmutableSamplers) return binding;
+  // Null ones are not allowed, but some programs give them, and then write the real ones.
+  const std::span samplers(given.pImmutableSamplers, binding.count);
+  if (std::find(samplers.begin(), samplers.end(), VK_NULL_HANDLE) != samplers.end()) return binding;
+  for (VkSampler sampler : samplers) binding.immutable_samplers.push_back(&from(sampler)->descriptor);
   return binding;
 }
 

@@ -147,6 +147,23 @@ TEST_F(UnvalidatedDriver, ANullBufferWithoutItsFeatureIsNamed) {
   EXPECT_TRUE(testing::internal::GetCapturedStderr().starts_with("weft: binding 3 is given a null buffer"));
 }
 
+TEST_F(UnvalidatedDriver, ANullImmutableSamplerAndAnUnwrittenImageReadZero) {
+  const GpuBuffer out = buffer({7});
+  VkSampler null = VK_NULL_HANDLE;
+  VkDescriptorSetLayout layout =
+      set_layout({{0, kStorage, 1}, {1, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, 1, 0, &null}});
+  Program sample{.layout = pipeline_layout({layout}), .set = set(layout)};
+  sample.pipeline = pipeline(R"(
+    layout(local_size_x = 1) in;
+    layout(binding = 0) buffer Out { float red; };
+    layout(binding = 1) uniform sampler2D picture;
+    void main() { red = textureLod(picture, vec2(0.5), 0).r; })",
+                             sample.layout);
+  write(sample.set, 0, {out.whole()});
+  run([&](VkCommandBuffer commands) { sample.dispatch(commands); });
+  EXPECT_EQ(out.words[0], 0U);
+}
+
 TEST_F(Driver, AFullPoolRefusesUntilItIsFreedOrReset) {
   const VkDescriptorPoolSize size{kStorage, 8};
   VkDescriptorPool pool = make(
