@@ -5,7 +5,7 @@
 namespace weft::test {
 namespace {
 
-constexpr Size kGroups = {5, 2, 1};
+constexpr Size kGroupCounts = {5, 2, 1};
 constexpr u32 kWordCount = 4096;
 
 constexpr std::string_view kPrelude = R"(
@@ -16,7 +16,7 @@ layout(binding = 2) buffer Spare { uint spare[]; };         // 4096 zeros
 layout(push_constant) uniform Push { uint three, thousand; };
 const uint SIZE = gl_WorkGroupSize.x * gl_WorkGroupSize.y * gl_WorkGroupSize.z;
 #define me gl_LocalInvocationIndex
-#define group (gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x)
+#define group (gl_WorkGroupID.y * gl_NumWorkGroupCounts.x + gl_WorkGroupID.x)
 #define id (group * SIZE + me)
 uint stir(uint a, uint b) { return (a ^ a >> 15) * 0x2c1b3c6du + b; }
 uint test(uint x, uint u);
@@ -41,12 +41,12 @@ void expect_agreement(std::string_view declarations, std::string_view body) {
   const ir::Module module =
       from_glsl(fmt::format("{}{}\nuint test(uint x, uint u) {{{}}}", kPrelude, declarations, body));
   Dispatch dispatch{.buffers = {random_buffer(ir::Type::I32, kWordCount), {}, {ir::Type::I32, kWordCount}},
-                    .groups = kGroups,
+                    .groups = kGroupCounts,
                     .push = std::vector<u32>{3, 1000}};
   const bool has_subgroups = body.find("ubgroup") != std::string_view::npos;
   for (const u32 subgroup_size : std::span(kSubgroupSizes).first(has_subgroups ? std::size(kSubgroupSizes) : 1)) {
     for (const Size size : kSizes) {
-      dispatch.buffers[1] = {ir::Type::I32, volume(size) * volume(kGroups)};
+      dispatch.buffers[1] = {ir::Type::I32, volume(size) * volume(kGroupCounts)};
       dispatch.options.spec_overrides = {{0, size[0]}, {1, size[1]}, {2, size[2]}};
       dispatch.options.subgroup_size = subgroup_size;
       const std::string description =

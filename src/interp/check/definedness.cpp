@@ -113,7 +113,8 @@ void Definedness::follow_alu(const Action& action) {
     if (is_risky && !is_defined_on_gpus(action.op, action.source, action.type, values)) {
       const size_t last = action.args.size() - 1;
       const u64 detail = last == 1 ? values[1] : values[last - 1] + values[last];
-      return Doubt{all_ones(action.type), bits == ir::Operands() ? origin_at({action.inst}, lane, detail) : origin};
+      return Doubt{all_ones(action.type),
+                   (bits[0] | bits[1] | bits[2] | bits[3]) == 0 ? origin_at({action.inst}, lane, detail) : origin};
     }
     return Doubt{doubt_after(action.op, action.source, action.type, values, bits), origin};
   });

@@ -10,7 +10,7 @@ struct Name {
   std::optional<i64> index;  ///< Of the array that matters most.
 };
 
-std::string name_of(const ir::Module& module, ir::VariableId variable);
+std::string name_of(const ir::Module& module, ir::VariableId id);
 /// The scalar at a byte offset.
 Name name_at(const interp::Plan& plan, ir::VariableId variable, u64 offset);
 /// The path of an access, up to the index that left its bounds. Any index before that one is `_`.
