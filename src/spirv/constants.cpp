@@ -112,7 +112,7 @@ void Constants::add_copy(u32 id, u32 first, u32 count) {
   if (scalars(source).size() < u64{first} + count)
     fail_unsupported("a specialisation constant that is made from the large null %{} is not supported", id);
   index_.spend(u64{count} * sizeof(ConstantScalar) / 4);
-  for (u32 i = 0; i < count; ++i) scalars_.push_back(ConstantScalar(scalars_[source.entry + first + i]));
+  for (u32 i = 0; i < count; ++i) scalars_.push_back(scalars_[source.entry + first + i]);
 }
 
 void Constants::add_composite(Instruction in, const TypeInfo& type) {

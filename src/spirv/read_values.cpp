@@ -53,9 +53,9 @@ void FunctionReader::find_escapes() {
     });
   }
   // Backwards, so that each list comes out in the source's order.
-  for (auto id = declared_.rbegin(); id != declared_.rend(); ++id) {
-    Binding& bound = binding(index_[*id]);
-    bound.next_declaration = std::exchange(first_declaration_[bound.reach], *id);
+  for (; !declared_.empty(); declared_.pop_back()) {
+    Binding& bound = binding(index_[declared_.back()]);
+    bound.next_declaration = std::exchange(first_declaration_[bound.reach], declared_.back());
   }
 }
 

@@ -57,7 +57,7 @@ bool Assembler::has_extension(std::string_view name) const {
 
 u32& Assembler::known(u32 opcode, u32 detail, Words operands) {
   key_.assign({opcode, detail});
-  for (const u32 operand : operands) key_ += operand;
+  for (const u32 operand : operands) key_.push_back(static_cast<char32_t>(operand));
   return known_[key_];
 }
 

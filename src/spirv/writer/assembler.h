@@ -44,7 +44,7 @@ class Assembler {
   /// A type or a constant that its words identify. `stride` tells arrays apart, and decorates them.
   u32 type(u32 opcode, Words operands = {}, u32 stride = 0);
   u32 constant(u32 opcode, u32 type, Words operands = {});
-  u32 scalar_type(ir::Type type, bool is_signed = false);
+  u32 scalar_type(ir::Type scalar, bool is_signed = false);
   /// A scalar where `count` is one.
   u32 vector_type(u32 scalar, u32 count) { return count == 1 ? scalar : type(spv::OpTypeVector, {scalar, count}); }
   u32 pointer_type(u32 storage, u32 pointee) { return type(spv::OpTypePointer, {storage, pointee}); }

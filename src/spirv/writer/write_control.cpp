@@ -118,10 +118,11 @@ void FunctionWriter::write_jump(const ir::Inst& inst) {
 void FunctionWriter::jump(Jump going) {
   going.from = block_;
   Frame* stop = nullptr;
-  for (auto frame = frames_.rbegin(); frame != frames_.rend(); ++frame) {
+  for (size_t depth = frames_.size(); depth != 0; --depth) {
+    Frame* const frame = &frames_[depth - 1];
     const bool is_loop = frame->continue_target != 0;
-    if (frame->construct == going.target && (stop == nullptr || is_loop)) stop = &*frame;
-    if (stop == nullptr && frame->is_breakable) stop = &*frame;
+    if (frame->construct == going.target && (stop == nullptr || is_loop)) stop = frame;
+    if (stop == nullptr && frame->is_breakable) stop = frame;
     if (frame->construct == going.target || is_loop) break;
   }
   const bool continues = going.repeats && stop->construct == going.target;
