@@ -14,7 +14,7 @@ using ImageValues = std::vector<ir::Value>;
 
 /// Along each axis, at the op's level or else the first.
 Ints queried_extent(const ImageCall& call) {
-  const Ints first = tabulate(call.axis_count(), [&](u32 axis) { return call.view.number(call.view->extent[axis]); });
+  Ints first = tabulate(call.axis_count(), [&](u32 axis) { return call.view.number(call.view->extent[axis]); });
   if (call.lod.empty() || known(lang::wrap<Int>(call.lod[0])) == 0U) return first;
   const Ints scaled = call.level_extent(lang::wrap<Int>(call.lod[0]));
   // The null image stays empty.

@@ -160,7 +160,7 @@ class Sampling {
     }
 
     const Bool may_be_linear = (sampler_(sampler_->minify) | sampler_(sampler_->magnify)) != 0;
-    const Floats sums =
+    Floats sums =
         iterate(select(may_be_linear, UInt(1 << axes.size()), 1), before, [&](const UInt& tap, const Floats& so_far) {
           const auto pick = [&](u32 axis, const auto& pair) {
             return select((tap & 1 << axis) == 0, pair[0], pair[1]);
