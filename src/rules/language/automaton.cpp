@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <iterator>
 #include <map>
+#include <tuple>
 
 namespace weft::rules {
 namespace {
@@ -33,7 +34,10 @@ struct Item {
   Kind kind = Kind::Variable;
   u64 detail = 0;  // the op, the literal, or whether a variable is constant
   std::array<u32, 4> operands{};
-  auto operator<=>(const Item&) const = default;
+
+  bool operator<(const Item& other) const {
+    return std::tie(kind, detail, operands) < std::tie(other.kind, other.detail, other.operands);
+  }
 };
 
 constexpr u32 kAnything = 0, kAnyConstant = 1;

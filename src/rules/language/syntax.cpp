@@ -6,17 +6,18 @@
 #include "ir/fail.h"
 
 namespace weft::rules {
-namespace {
-
-constexpr u32 kMaxNesting = 64;
-constexpr u32 kMaxTermsInLine = 4096;
-constexpr std::string_view kBlanks = " \t\r";
 
 struct Token {
   std::string_view text;
   u32 column;
 };
 using Tokens = std::vector<Token>;
+
+namespace {
+
+constexpr u32 kMaxNesting = 64;
+constexpr u32 kMaxTermsInLine = 4096;
+constexpr std::string_view kBlanks = " \t\r";
 
 bool is_bracket(char c) { return c == '(' || c == ')' || c == '{' || c == '}'; }
 
