@@ -5,7 +5,7 @@ add_subdirectory(${PROJECT_SOURCE_DIR}/examples/shader_test shader_test)
 # Each ```cpp block of these pages becomes the body of a test, with its #include lines moved to the top.
 set(includes "#include <gtest/gtest.h>\n#undef NDEBUG\n#include <cassert>\n")
 set(bodies "")
-foreach(page library jit)
+foreach(page library jit language)
   set(path ${PROJECT_SOURCE_DIR}/docs/${page}.md)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
   file(READ ${path} rest)
