@@ -59,7 +59,7 @@ class Meaning {
   Symbol from_bits(ir::Type type, const z3::expr& bits) const;
   Symbol from_number(const z3::expr& number) const;
   z3::expr rounded_to(ir::Type type, const z3::expr& number) const;
-  z3::expr to_integer(bool is_signed, ir::Type type, const z3::expr& number);
+  z3::expr to_integer(bool is_signed, ir::Type type, const z3::expr& x);
   z3::expr float_arithmetic(ir::Op op, ir::Type result, Symbols operands);
 
   u32 shrink_;

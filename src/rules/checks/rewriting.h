@@ -30,7 +30,7 @@ class RuleSet {
   class Trial;
 
   template <class Predicate>
-  bool any_trial(u32 rule, u32 instances, Predicate predicate) const;
+  bool any_trial(u32 index, u32 instances, Predicate predicate) const;
 
   std::vector<Rule> rules_;
   CompiledRules compiled_;
