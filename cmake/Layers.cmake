@@ -9,6 +9,7 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # The interpreter's arithmetic defines Weft's results, so the C++ compiler may not fuse it.
 add_compile_options(-ffp-contract=off -ffunction-sections -fdata-sections)
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)  # a unity build makes every source a header
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${WEFT_WERROR}>:-Werror>)
 add_link_options(LINKER:--gc-sections)
 

@@ -10,7 +10,7 @@ namespace weft::abi {
 
 struct ImageView;
 struct Sampler;
-// What an empty descriptor names, so that compiled code can always read one.
+/// What an empty descriptor names. The image reads as zeros, has no size and takes no writes.
 extern const ImageView kNullImage;
 extern const Sampler kDefaultSampler;
 

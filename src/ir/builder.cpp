@@ -148,12 +148,11 @@ Value Builder::add(const Inst& inst) {
   // Field by field in place, since copying a structure that was just written piecemeal stalls the CPU.
   // `inst` may be one of the function's own, so it is read first.
   const auto fields = std::tuple(inst.op, inst.type, inst.is_vector, inst.flags, inst.imm, function_.keep(inst.args));
-  const Value value = function_.insts_.add({});
-  Inst& added = function_.insts_[value];
+  Inst& added = function_.insts_.add_default();
   std::tie(added.op, added.type, added.is_vector, added.flags, added.imm, added.args) = fields;
   added.location = location;
   added.region = region_;
-  return value;
+  return Value(function_.size() - 1);
 }
 
 void Builder::link(Value value) {

@@ -94,7 +94,7 @@ class Builder {
     std::vector<Value> last_exit;  // with a vector in each place where any exit had one
   };
 
-  Value fold(const Inst& inst);
+  Value fold(const Inst& given);
   Value intern(const Inst& inst);
   Value add(const Inst& inst);
   void link(Value value);

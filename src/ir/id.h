@@ -76,6 +76,7 @@ class Table {
     items_.push_back(std::move(item));
     return Key(items_.size() - 1);
   }
+  T& add_default() { return items_.emplace_back(); }
   void reserve(size_t size) { items_.reserve(size); }
   bool contains(Key key) const { return key.index < items_.size(); }
   bool empty() const { return items_.empty(); }

@@ -4,6 +4,7 @@
 // into numbers that one short piece of code can work from.
 #pragma once
 
+#include "ir/abi.h"
 #include "ir/format.h"
 
 namespace weft::abi {
@@ -66,10 +67,6 @@ struct Sampler {
   float min_lod = 0;
   float max_lod = 1000;
 };
-
-/// For a null descriptor. It reads as zeros, has no size and takes no writes.
-extern const ImageView kNullImage;
-extern const Sampler kDefaultSampler;
 
 }  // namespace weft::abi
 

@@ -42,19 +42,19 @@ Value Rewriter::map_constant(Value value) {
 }
 
 Args Rewriter::map(Args values) {
-  mapped_args_.resize(values.size());
+  if (mapped_args_.size() < values.size()) mapped_args_.resize(values.size());
   for (size_t i = 0; i < values.size(); ++i) mapped_args_[i] = map(values[i]);
-  return mapped_args_;
+  return {mapped_args_.data(), values.size()};
 }
 
 Args Rewriter::map_initial_values(Value loop) {
-  map(in[loop].args);
-  for (u32 i = 0; i < mapped_args_.size(); ++i) {
+  const Args mapped = map(in[loop].args);
+  for (u32 i = 0; i < mapped.size(); ++i) {
     Value& initial = mapped_args_[i];
     if (in[in.params(loop)[i]].is_vector && !b[initial].is_vector)
       initial = b.emit({.op = Op::Splat, .type = b.type(initial), .is_vector = true, .args = {&initial, 1}});
   }
-  return mapped_args_;
+  return mapped;
 }
 
 void Rewriter::bind(ValueRange values, ValueRange replacements) {

@@ -24,10 +24,8 @@ inline constexpr u32 kTypeCount = 10;
 constexpr bool is_int(Type type) { return type >= Type::I8 && type <= Type::I64; }
 constexpr bool is_float(Type type) { return type >= Type::F16 && type <= Type::F64; }
 
-constexpr u32 bit_width(Type type) {
-  constexpr u8 kWidths[kTypeCount] = {0, 1, 8, 16, 32, 64, 16, 32, 64, 0};
-  return kWidths[static_cast<u32>(type)];
-}
+inline constexpr u8 kBitWidths[kTypeCount] = {0, 1, 8, 16, 32, 64, 16, 32, 64, 0};
+constexpr u32 bit_width(Type type) { return kBitWidths[static_cast<u32>(type)]; }
 
 /// Bytes in memory, where a boolean takes a word.
 constexpr u32 byte_size(Type type) { return type == Type::Bool ? 4 : bit_width(type) / 8; }
@@ -44,7 +42,8 @@ constexpr Type int_type(u32 bits) {
 constexpr Type float_type(u32 bits) { return bits == 16 ? Type::F16 : bits == 32 ? Type::F32 : Type::F64; }
 
 // A scalar's bits are held zero-extended in a u64; true is 1.
-constexpr u64 all_ones(Type type) { return bit_width(type) == 64 ? ~u64{0} : (u64{1} << bit_width(type)) - 1; }
+inline constexpr u64 kAllOnes[kTypeCount] = {0, 1, 0xff, 0xffff, 0xffffffff, ~u64{0}, 0xffff, 0xffffffff, ~u64{0}, 0};
+constexpr u64 all_ones(Type type) { return kAllOnes[static_cast<u32>(type)]; }
 constexpr u64 sign_bit(Type type) { return all_ones(type) ^ (all_ones(type) >> 1); }
 constexpr i64 sign_extend(Type type, u64 bits) { return static_cast<i64>((bits ^ sign_bit(type)) - sign_bit(type)); }
 
