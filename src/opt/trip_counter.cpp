@@ -21,7 +21,8 @@ struct Allowance {
 constexpr Allowance kForShortLoop{16, 600};
 constexpr Allowance kForTinyBody{32, 250};
 constexpr Allowance kForStraightHintOrTable{64, 1500};
-constexpr Allowance kForStraightArray{1024, 12000};
+constexpr Allowance kForStraightArray{32, 12000};
+constexpr Allowance kForLongArray{1024, 800};      // with so many trips the array would only be spilled again
 constexpr Allowance kForBranchingTile{128, 3000};  // such as the loop that stores a tile within a matrix's edges
 constexpr Allowance kWithBarrier{16, 150};         // each copy of a barrier is one more loop over the workgroup
 
@@ -63,7 +64,7 @@ u32 TripCounter::budget(Value loop, u32 trips, Tally made) const {
   if (made.branches * kStraightRun <= made.size) {
     const bool is_hinted = (function_[loop].flags & ir::kUnroll) != 0;
     if (gain == Gain::Table || is_hinted) most = std::max(most, growth(kForStraightHintOrTable));
-    if (gain >= Gain::Array) most = growth(kForStraightArray);
+    if (gain >= Gain::Array) most = std::max(growth(kForStraightArray), growth(kForLongArray));
   } else if (gain == Gain::Tile) {
     most = growth(kForBranchingTile);
   }

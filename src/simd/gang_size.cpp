@@ -74,23 +74,25 @@ Workload find_hottest_loop(const Function& function, const Shapes& shapes) {
 
 u32 choose_gang_size(const Module& module, const Shapes& shapes, const Target& target) {
   constexpr u32 kOpsEachCycle = 3;
+  constexpr u32 kSmallBody = 40;     // so few ops that the scalar work around them counts
+  constexpr u32 kLongChain = 48;     // so many cycles that a param's trip through memory hardly shows
   constexpr u32 kCodeBudget = 2400;  // past this, more vectors cost more compile time and cache than they gain
   const Function& function = module.main();
-  const u32 count = module.invocation_count();
+  const u32 count = module.invocation_count(), row = module.local_size()[0];
   const Workload work = find_hottest_loop(function, shapes);
+  // Within one row of a tile, whatever the row's number selects is loaded once for the whole gang.
+  const bool keeps_to_rows = row < count && row >= 2 * target.lanes && contains(function, is_workgroup_barrier);
 
-  // A spilled temporary costs little, but a spilled loop param lengthens the chain that is to be hidden.
   const auto pays = [&](u32 vectors) {
     const u32 size = vectors * target.lanes, idle_lanes = (size - count % size) % size;
-    return vectors * work.ops <= 3 * kOpsEachCycle * work.latency / 2 && vectors * work.carried <= target.registers &&
-           vectors * work.pressure <= 2 * target.registers && vectors * function.size() <= kCodeBudget &&
-           idle_lanes < target.lanes + count / 16;
+    const bool has_idle_cycles = vectors * work.ops <= 4 * kOpsEachCycle * work.latency / 3;
+    const bool params_fit = vectors * work.carried < target.registers + (vectors == 2 ? 1 : 0);
+    return (has_idle_cycles || (vectors == 2 && work.ops <= kSmallBody)) &&
+           (params_fit || work.latency >= kLongChain) && vectors * work.pressure <= 3 * target.registers &&
+           vectors * function.size() <= kCodeBudget && idle_lanes < target.lanes + count / 16 &&
+           (!keeps_to_rows || size <= row);
   };
-  u32 vectors = pays(4) && 4 * work.carried < target.registers ? 4 : pays(2) ? 2 : 1;
-  if (const char* forced = getenv("WEFT_K")) vectors = atoi(forced);
-  if (getenv("WEFT_W"))
-    fprintf(stderr, "ops %u lat %u carried %u pressure %u size %u -> %u\n", work.ops, work.latency, work.carried,
-            work.pressure, function.size(), vectors);
+  const u32 vectors = pays(4) ? 4 : pays(2) ? 2 : 1;
 
   const auto needs_whole_subgroup = [](const Inst& inst) {
     return has(inst.op, kConvergent) && !is_workgroup_barrier(inst);
