@@ -58,10 +58,10 @@ void forward(Module& module, const Options& options) {
 void schedule_main(Module& module, const Options& /*options*/) { schedule(module, module.main()); }
 
 void expand_and_simplify(Module& module, const Options& options) {
-  const Function& main = module.main();
-  for (const ir::Value value : main.values()) {
-    if (!has(main[value].op, ir::kExpanded)) continue;
-    expand(module);
+  expand(module);
+  // Formulas with no locals can wait for the vectoriser's own simplifying.
+  for (const ir::Value value : module.main().values()) {
+    if (module.main()[value].op != ir::Op::Local) continue;
     simplify_all(module, options);
     return remove_all_dead(module, options);
   }

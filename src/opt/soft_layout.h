@@ -38,10 +38,10 @@ class SoftLayout {
   bool is_three_vector(ir::DataTypeId type) const {
     return is_soft(type, ir::DataType::Kind::Vector) && length(type) == 3;
   }
-  bool is_tightly_packed(ir::DataTypeId type) const;
+  bool is_tightly_packed(ir::DataTypeId id) const;
   ir::DataTypeId add_sequence(ir::DataType::Kind kind, ir::DataTypeId element, u64 length, u32 stride);
   ir::DataTypeId vector(u64 length, Form form);
-  ir::DataTypeId make(ir::DataTypeId type, Form form);
+  ir::DataTypeId make(ir::DataTypeId id, Form form);
   ir::DataType with_members_replaced(ir::DataTypeId structure, Form form);
 
   ir::Module& module_;

@@ -16,6 +16,8 @@ using namespace ir;
 using Fields = std::vector<Value>;
 using Addresses = std::array<Address, std::tuple_size_v<Parts>>;
 
+constexpr u32 kGuessesWithQuickFallback = 4;
+
 class AccessEmitter {
  public:
   AccessEmitter(Gang& gang, const Record& record)
@@ -110,10 +112,31 @@ class AccessEmitter {
     const auto unguessed = [&] { return when_in_bounds([&] { return irregular(); }); };
     if (!is_worth_guessing(stride)) return unguessed();
     Addresses guessed;
-    const Value is_right = gang_.both(guess_addresses(*stride, guessed), gang_.is_all(gang_.mask));
+    const Value is_right = gang_.both(guess_addresses(*stride, guessed), is_in_bounds());
+    // A guess is often wrong in a shader's few accesses, as in a butterfly, and seldom in a stencil's many.
+    const bool is_likely = gang_.guess_count++ >= kGuessesWithQuickFallback;
+    const auto otherwise = [&] { return is_likely && loads_one_word() ? member_by_member() : unguessed(); };
+    if (!gang_.is_all_on() && record_.bytes == 4 && stride == 4)
+      return choose(
+          is_right, is_likely, [&] { return masked_run(guessed); }, otherwise);
     return choose(
-        gang_.both(is_right, is_in_bounds()), true, [&] { return unmasked(guessed); },
-        [&] { return loads_one_word() ? member_by_member() : unguessed(); });
+        gang_.both(is_right, gang_.is_all(gang_.mask)), is_likely, [&] { return unmasked(guessed); }, otherwise);
+  }
+
+  // Consecutive words. A vector with no lane on may point anywhere.
+  Fields masked_run(Addresses at) {
+    if (!is_load_ && is_scratch(access_.space)) {
+      for (u32 part = 0; part < gang_.part_count; ++part)
+        at[part].pointer = b_.alu(Op::Bcsel, {gang_.is_any(gang_.mask[part]), at[part].pointer,
+                                              gang_.plus(gang_.base(base_), -i64{at[part].displacement})});
+      return blend_into(at);
+    }
+    Fields loaded;
+    for (u32 part = 0; part < gang_.part_count; ++part) {
+      if (is_load_) loaded.push_back(gather(at[part], gang_.mask[part], 4, 1)[0]);
+      if (!is_load_) scatter(at[part], gang_.mask[part], 4, {stored_[part]});
+    }
+    return loaded;
   }
 
   bool is_worth_guessing(std::optional<i32> stride) const {

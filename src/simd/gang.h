@@ -23,6 +23,7 @@ class Gang {
   /// Code runs only while some lane of the gang is on, so uniform accesses need no mask.
   Parts mask;
   bool is_all_on() const;
+  u32 guess_count = 0;  ///< Accesses so far whose stride is tested at run time.
 
   /// `parts` are vectors at Level::Lane, and otherwise bases: one for the gang, or one for each vector.
   void define(ir::Value value, const Parts& parts);

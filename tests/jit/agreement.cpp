@@ -16,7 +16,7 @@ layout(binding = 2) buffer Spare { uint spare[]; };         // 4096 zeros
 layout(push_constant) uniform Push { uint three, thousand; };
 const uint SIZE = gl_WorkGroupSize.x * gl_WorkGroupSize.y * gl_WorkGroupSize.z;
 #define me gl_LocalInvocationIndex
-#define group (gl_WorkGroupID.y * gl_NumWorkGroupCounts.x + gl_WorkGroupID.x)
+#define group (gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x)
 #define id (group * SIZE + me)
 uint stir(uint a, uint b) { return (a ^ a >> 15) * 0x2c1b3c6du + b; }
 uint test(uint x, uint u);

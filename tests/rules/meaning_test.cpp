@@ -62,15 +62,21 @@ TEST(SolverMeaning, HasCircuitsThatAgree) {
       const ir::Operands bits = op.random_operands(dice);
       const u64 expected = op.evaluate(bits);
       if (agrees(op, expected ^ 1, expected)) continue;
-      z3::model model(context);
-      const auto bind = [&](const z3::expr& variable, z3::expr value) {
-        z3::func_decl declaration = variable.decl();
-        model.add_const_interp(declaration, value);
+      // A circuit has unknowns of its own, for the bits of a NaN, so it takes a solver to run it.
+      const auto allows = [&](u64 answer) {
+        z3::expr_vector variables(context), values(context);
+        for (size_t i = 0; i < operands.size(); ++i) {
+          variables.push_back(operands[i].bits);
+          values.push_back(meaning.constant(op.operands[i], bits[i]).bits);
+        }
+        variables.push_back(name);
+        values.push_back(meaning.constant(op.result, answer).bits);
+        z3::solver solver(context, z3::solver::simple());
+        solver.add(z3::expr(circuit).substitute(variables, values).simplify());
+        return solver.check() == z3::sat;
       };
-      for (size_t i = 0; i < operands.size(); ++i)
-        bind(operands[i].bits, meaning.constant(op.operands[i], bits[i]).bits);
-      bind(name, meaning.constant(op.result, expected).bits);
-      ASSERT_TRUE(model.eval(circuit, true).is_true()) << op.describe(bits);
+      ASSERT_TRUE(allows(expected)) << op.describe(bits);
+      ASSERT_FALSE(allows(expected ^ 1)) << op.describe(bits);
     }
   }
 }
