@@ -75,7 +75,7 @@ void race(const std::string& expression, const Rival& rival) {
   const std::vector<float> expected = results;
   std::fill(results.begin(), results.end(), NAN);
   const double ours = run_seconds(compile_expression(expression));
-  // clang fuses multiplies into adds, so the last bits differ.
+  // The two need not fuse the same multiplies, so the last bits may differ.
   for (std::size_t i = 0; i < kRows; ++i)
     if (!(std::abs(results[i] - expected[i]) <= 1e-4F * (1 + std::abs(expected[i]))))
       throw std::runtime_error(fmt::format("{} gives {}, and in C {}", expression, results[i], expected[i]));

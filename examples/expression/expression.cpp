@@ -4,6 +4,7 @@
 
 #include <array>
 #include <charconv>
+#include <optional>
 #include <stdexcept>
 #include <string>
 
@@ -35,19 +36,29 @@ class Parser {
     return select(is_less ? left < right : left > right, chosen, after(":"));
   }
 
+  // A product whose last multiplication waits, so that a sum can fuse it as a C compiler would.
+  struct Term {
+    Float left;
+    std::optional<Float> right;
+    Float value() const { return right ? left * *right : left; }
+  };
+
   Float sum() {
-    for (Float value = product();;) {
+    for (Term total = product();;) {
       const bool adds = accept("+");
-      if (!adds && !accept("-")) return value;
-      value = adds ? value + product() : value - product();
+      if (!adds && !accept("-")) return total.value();
+      Term next = product();
+      if (!adds) next.left = -next.left;
+      if (!total.right) std::swap(total, next);
+      total = {total.right ? fma(total.left, *total.right, next.value()) : total.left + next.left};
     }
   }
 
-  Float product() {
-    for (Float value = factor();;) {
+  Term product() {
+    for (Term term{factor()};;) {
       const bool multiplies = accept("*");
-      if (!multiplies && !accept("/")) return value;
-      value = multiplies ? value * factor() : value / factor();
+      if (!multiplies && !accept("/")) return term;
+      term = multiplies ? Term{term.value(), factor()} : Term{term.value() / factor()};
     }
   }
 

@@ -10,6 +10,6 @@ struct RenderSource {
   bool is_shadertoy = false;  ///< It has `mainImage` and no `main`, and its y axis points up.
 };
 
-RenderSource load_render_source(const SourceFlags& flags);
+RenderSource load_render_source(const SourceFlags& given);
 
 }  // namespace weft::cli

@@ -27,7 +27,7 @@ struct TextureSettings {
 class Texture {
  public:
   /// `type` is an Image, a Sampler or a SampledImage in `module`.
-  Texture(const ir::Module& module, ir::DataTypeId type, const TextureSettings& settings);
+  Texture(const ir::Module& module, ir::DataTypeId id, const TextureSettings& settings);
   Texture(const Texture&) = delete;
   void operator=(const Texture&) = delete;
 

@@ -11,7 +11,7 @@ using Parts = std::array<ir::Value, kMaxGang / 4>;
 
 class Gang {
  public:
-  Gang(const ir::Function& source, const Shapes& shapes, const Target& target, u32 size, ir::Builder& builder);
+  Gang(const ir::Function& source, const Shapes& all_shapes, const Target& cpu, u32 gang_size, ir::Builder& builder);
 
   const ir::Function& in;
   const Shapes& shapes;

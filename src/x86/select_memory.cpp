@@ -125,7 +125,7 @@ Reg Selector::gather_words(Lanes& lanes) {
   if (lanes.has_stride(4, 4)) return load_halves(lanes[0], lanes[4]);
   if (const Reg nearby = gather_nearby_words(lanes)) return nearby;
 
-  // Eight loads beat the gather instruction on AMD's CPUs, and on Intel's since its Downfall microcode.
+  // Eight loads beat the gather instruction where it is microcode, as on Zen 3.
   // Two chains of blends keep the latency down.
   std::array<Reg, 2> chains;
   u32 done = 0, second_chain = 0, count = 0;

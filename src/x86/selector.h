@@ -123,7 +123,7 @@ class Selector {
   void select_scatter(const Inst& inst);
   Reg gather_words(Lanes& lanes);
   Reg gather_nearby_words(Lanes& lanes);
-  void gather_narrow(Lanes& lanes, Value result);
+  void gather_narrow(Lanes& lanes, Value field);
   void gather_pairs(Lanes& lanes, ir::ValueRange results);
   void gather_quads(Lanes& lanes, ir::ValueRange results);
   void scatter_field(Lanes& lanes, Value value);

@@ -82,9 +82,10 @@ TEST(Subgroup, ExclusiveScans) { expect_reductions(Op::ExclusiveScan); }
 
 TEST(Subgroup, ClusteredReductions) {
   expect_at_each_type([](SubgroupShader& s, Type type, u32 subgroup_size) {
-    for (u8 cluster = 1; cluster <= subgroup_size; cluster *= 2)
+    for (u32 cluster = 1; cluster <= subgroup_size; cluster *= 2)
       s.add([&](Value x) {
-        return s.b.emit(Op::Reduce, type, {x}, ir::to_imm(ir::Reduction{reductions_on(type)[0], cluster}));
+        return s.b.emit(Op::Reduce, type, {x},
+                        ir::to_imm(ir::Reduction{reductions_on(type)[0], static_cast<u8>(cluster)}));
       });
   });
 }

@@ -137,7 +137,7 @@ void Generator::make_portable(Op op, Type result, Values& args) {
   const Type type = b.type(args[0]);
   const u32 width = bit_width(type);
   if (op == Op::F2i || op == Op::F2u) {
-    const double limit = type == Type::F16 ? 127 : static_cast<double>(sign_bit(result) / 2);
+    const double limit = type == Type::F16 ? 127 : static_cast<double>(sign_bit(result)) / 2;
     args[0] = b.alu(Op::Fmax, {without_nan(args[0]), b.real(type, op == Op::F2i ? -limit : 0)});
     args[0] = b.alu(Op::Fmin, {args[0], b.real(type, limit)});
   } else if (op >= Op::Idiv && op <= Op::Umod) {

@@ -108,7 +108,8 @@ Buffers with_launch(const ir::Module& module, const Dispatch& dispatch,
 
 Buffers run(ir::Module module, const Dispatch& dispatch, Engine engine) {
   if (engine == Engine::Jit) return run_compiled(module, dispatch);
-  (engine == Engine::Optimised ? opt::prepare_for_cpu : opt::prepare_for_interpreter)(module, dispatch.options);
+  if (engine == Engine::Optimised) opt::prepare_for_cpu(module, dispatch.options);
+  if (engine == Engine::Interpreter) opt::prepare_for_interpreter(module, dispatch.options);
   return run_interpreted(module, dispatch);
 }
 
