@@ -66,15 +66,21 @@ void race(const std::string& expression, const Rival& rival) {
   std::mt19937 random(1);
   std::vector<float> inputs(3 * kRows), results(kRows);
   for (float& input : inputs) input = std::uniform_real_distribution<float>()(random);
-  const auto run_seconds = [&](const auto& code) {
-    return median_seconds(2001, [&] { code(kRows, &inputs[0], &inputs[kRows], &inputs[2 * kRows], results.data()); });
+  const auto run = [&](const auto& code, std::vector<float>& out) {
+    return median_seconds(101, [&] { code(kRows, &inputs[0], &inputs[kRows], &inputs[2 * kRows], out.data()); });
   };
 
   const double compile_seconds = median_seconds(101, [&] { compile_expression(expression); });
-  const double theirs = run_seconds(rival.run);
-  const std::vector<float> expected = results;
-  std::fill(results.begin(), results.end(), NAN);
-  const double ours = run_seconds(compile_expression(expression));
+  const Expression compiled = compile_expression(expression);
+  std::vector<float> expected(kRows);
+  run(rival.run, expected);
+  // Rounds interleave, so that noise hits both alike.
+  double theirs = INFINITY, ours = INFINITY;
+  for (int round = 0; round < 50; ++round) {
+    theirs = std::min(theirs, run(rival.run, results));
+    std::fill(results.begin(), results.end(), NAN);
+    ours = std::min(ours, run(compiled, results));
+  }
   // The two need not fuse the same multiplies, so the last bits may differ.
   for (std::size_t i = 0; i < kRows; ++i)
     if (!(std::abs(results[i] - expected[i]) <= 1e-4F * (1 + std::abs(expected[i]))))

@@ -1,4 +1,6 @@
 // Arithmetic, comparisons and conversions, one component at a time.
+#include <algorithm>
+
 #include "spirv/function_reader.h"
 
 namespace weft::spirv {
@@ -9,6 +11,19 @@ std::optional<double> exact_reciprocal(u64 bits) {
   const u64 exponent = bits >> 23 & 0xff;
   if ((bits & 0x7fffff) != 0 || exponent == 0 || exponent >= 254) return std::nullopt;
   return 1 / ir::float_value(ir::Type::F32, bits);
+}
+
+bool preserves_subnormal_floats(const ir::Module& module) {
+  const std::vector<ir::Decoration>& modes = module.preamble.execution_modes;
+  return std::find(modes.begin(), modes.end(), ir::Decoration{spv::ExecutionModeDenormPreserve, 32}) != modes.end();
+}
+
+// GLSL lets an exponent below -126 give zero, and shaders written for GPUs count on that when the result underflows.
+ir::Value flushing_ldexp(ir::Builder& b, ir::Value x, ir::Value exponent) {
+  const ir::Value exact = b.alu(ir::Op::Ldexp, {x, exponent});
+  const ir::Value is_tiny = b.alu(ir::Op::Flt, {b.alu(ir::Op::Fabs, {exact}), b.real(ir::Type::F32, 0x1p-126)});
+  const ir::Value flushes = b.alu(ir::Op::Iand, {is_tiny, b.alu(ir::Op::Ilt, {exponent, b.word(-126)})});
+  return b.alu(ir::Op::Bcsel, {flushes, b.alu(ir::Op::Fmul, {exact, b.real(ir::Type::F32, 0)}), exact});
 }
 
 ir::Value reinterpret(ir::Builder& b, ir::Value value, ir::Type type) {
@@ -140,6 +155,9 @@ ir::Value FunctionReader::alu(ir::Op op, ir::Type type, std::span<ir::Value> arg
   if (op == ir::Op::Fdiv && type == ir::Type::F32 && (b_.float_flags & ir::kPrecise) == 0)
     if (const std::optional<double> factor = exact_reciprocal(b_.function().constant(args[1]).value_or(0)))
       return b_.alu(ir::Op::Fmul, {args[0], b_.real(type, *factor)});
+  const bool takes_liberties = globals_.options.fuses && (b_.float_flags & ir::kPrecise) == 0;
+  if (op == ir::Op::Ldexp && type == ir::Type::F32 && takes_liberties && !preserves_subnormal_floats(globals_.module))
+    return flushing_ldexp(b_, args[0], args[1]);
   return b_.alu(op, type, Values(args));
 }
 
