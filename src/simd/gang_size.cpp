@@ -83,12 +83,16 @@ u32 choose_gang_size(const Module& module, const Shapes& shapes, const Target& t
   // Within one row of a tile, whatever the row's number selects is loaded once for the whole gang.
   const bool keeps_to_rows = row < count && row >= 2 * target.lanes && contains(function, is_workgroup_barrier);
 
+  // The CPU overlaps short independent trips by itself, so for those no spill pays.
+  const bool overlaps_anyway = work.ops <= kSmallBody && work.carried == 0;
+  const u32 room = overlaps_anyway ? target.registers - 2 : 3 * target.registers;
+
   const auto pays = [&](u32 vectors) {
     const u32 size = vectors * target.lanes, idle_lanes = (size - count % size) % size;
     const bool has_idle_cycles = vectors * work.ops <= 4 * kOpsEachCycle * work.latency / 3;
     const bool params_fit = vectors * work.carried < target.registers + (vectors == 2 ? 1 : 0);
     return (has_idle_cycles || (vectors == 2 && work.ops <= kSmallBody)) &&
-           (params_fit || work.latency >= kLongChain) && vectors * work.pressure <= 3 * target.registers &&
+           (params_fit || work.latency >= kLongChain) && vectors * work.pressure <= room &&
            vectors * function.size() <= kCodeBudget && idle_lanes < target.lanes + count / 16 &&
            (!keeps_to_rows || size <= row);
   };
