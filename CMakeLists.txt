@@ -12,9 +12,7 @@ find_package(Threads REQUIRED)
 # A layer may use only those before it.
 set(WEFT_LAYERS ir lang builtins rules opt spirv glsl simd x86 interp runtime api vulkan cli)
 foreach(layer IN LISTS WEFT_LAYERS)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${layer}/CMakeLists.txt)
-    add_subdirectory(src/${layer})
-  endif()
+  add_subdirectory(src/${layer})
 endforeach()
 
 include(cmake/Install.cmake)
