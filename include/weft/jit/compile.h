@@ -33,7 +33,8 @@ struct alignas(16) Frame {
   explicit Frame(Args... args) {
     static_assert(sizeof...(Args) <= kSlots, "a function has at most 31 parameters");
     std::uint64_t* slot = slots;
-    ((*slot = 0, std::memcpy(slot++, &args, sizeof(Args))), ...);
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): of a pointer, it is the pointer that is copied.
+    ((*slot = 0, std::memcpy(slot++, &args, sizeof args)), ...);
   }
 
   std::uint64_t header[6]{};
