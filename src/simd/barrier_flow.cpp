@@ -1,6 +1,7 @@
 // Loops over gangs need the control flow around barriers to be uniform. Where analysis cannot show that it is,
 // these passes make it so.
 #include "ir/rewriter.h"
+#include "opt/structure.h"
 #include "simd/passes.h"
 #include "simd/queries.h"
 
@@ -77,7 +78,7 @@ class Predicator : public Rewriter {
   bool crosses_stretches(Value value) const {
     const Inst& inst = in[value];
     return inst.type != Type::Void && inst.op != Op::Const && inst.op != Op::Undef &&
-           holds_barrier_[owner_of(in, value)] != 0;
+           holds_barrier_[opt::parent_of(in, value)] != 0;
   }
 
   void rewrite_region(Region region) override {
@@ -100,7 +101,7 @@ class Predicator : public Rewriter {
     const Inst& inst = in[value];
     if (!b.is_reachable()) return;
     fetch(inst.args);
-    if (inst.op == Op::Unreachable && holds_barrier_[owner_of(in, value)] != 0) return;
+    if (inst.op == Op::Unreachable && holds_barrier_[opt::parent_of(in, value)] != 0) return;
     if (!is_jump(inst.op) || holds_barrier_[inst.target()] == 0) return copy(value);
     const bool is_exit = inst.op == Op::Exit;
     pass(inst.args, is_exit ? in[inst.target()].results : in.params(inst.target()));

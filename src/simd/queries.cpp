@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ir/fail.h"
+#include "opt/structure.h"
 
 namespace weft::simd {
 
@@ -12,7 +13,7 @@ Table<Value, u8> find_barrier_holders(const Function& function) {
   Table<Value, u8> holds(function.size());
   for (const Value value : function.values())
     if (is_workgroup_barrier(function[value]))
-      for (Value at = value; holds[at] == 0; at = owner_of(function, at)) holds[at] = 1;
+      for (Value at = value; holds[at] == 0; at = opt::parent_of(function, at)) holds[at] = 1;
   return holds;
 }
 

@@ -20,11 +20,6 @@ bool contains(const ir::Function& function, Predicate is_wanted) {
   return false;
 }
 
-/// The construct whose region holds `value`.
-inline ir::Value owner_of(const ir::Function& function, ir::Value value) {
-  return function[function[value].region].owner;
-}
-
 /// Marks each construct that holds a workgroup barrier, however deep, and the barriers themselves.
 Table<ir::Value, u8> find_barrier_holders(const ir::Function& function);
 

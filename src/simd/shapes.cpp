@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "opt/structure.h"
 #include "simd/queries.h"
 
 namespace weft::simd {
@@ -87,7 +88,7 @@ void Shapes::visit_jump(Value jump) {
   const Inst& inst = function[jump];
   const Value target = inst.target();
   bool is_masked = false, leaves_loop = false;
-  for (Value crossed = owner_of(function, jump); crossed != target; crossed = owner_of(function, crossed)) {
+  for (Value crossed = opt::parent_of(function, jump); crossed != target; crossed = opt::parent_of(function, crossed)) {
     is_masked |= flows_[crossed].parks;
     leaves_loop |= function[crossed].op == Op::Loop;
     raise(flows_[crossed].loses_lanes, is_masked);
