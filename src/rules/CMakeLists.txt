@@ -29,5 +29,3 @@ pkg_check_modules(Z3 REQUIRED IMPORTED_TARGET GLOBAL z3)
 file(GLOB check_sources CONFIGURE_DEPENDS checks/*.cpp)
 add_library(weft_rule_checks STATIC ${check_sources} ${CMAKE_CURRENT_BINARY_DIR}/builtin_sources.cpp)
 target_link_libraries(weft_rule_checks PUBLIC weft_rules weft_rule_language PkgConfig::Z3 Threads::Threads)
-# The time goes inside Z3, so optimising would only slow the build.
-target_compile_options(weft_rule_checks PRIVATE -O0)
