@@ -1,4 +1,4 @@
-// The statements that have bodies, and the walk over a recipe.
+// The walk over a recipe, branches, jumps and calls.
 #include <algorithm>
 
 #include "generator.h"
@@ -7,13 +7,17 @@ namespace weft::test {
 
 ir::Module build(const Recipe& recipe) { return Generator(recipe).run(); }
 
-Generator::Generator(const Recipe& recipe)
-    : Shader(recipe.local_size), recipe_(recipe), random_(recipe.seed), checksums_(buffer(Type::I32)) {}
+Generator::Generator(const Recipe& recipe) : Shader(recipe.local_size), recipe_(recipe), random_(recipe.seed) {}
 
 ir::Module Generator::run() {
-  scope_ = {.open = {{ir::Function::kBlock, recipe_.has_barriers}}, .checksum = b.local(b.word(1)), .is_main = true};
-  fill_memory();
+  // Which memories need filling is known only at the end.
+  const ir::FunctionId filler = module.functions.add({});
+  b.emit_with_results({.op = Op::Call, .imm = filler.index}, {});
+  scope_ = {.open = {{ir::Function::kBlock, recipe_.coupling == Coupling::Barriers}},
+            .checksum = b.local(b.word(1)),
+            .is_main = true};
   add_region(recipe_.body);
+  module.functions[filler] = filling_function();
   return finish();
 }
 
@@ -22,27 +26,34 @@ void Generator::add(const Statement& statement) {
   random_ = Random(statement.seed);
   switch (statement.kind) {
     case Kind::Alu: return add_alu();
+    case Kind::Idiom: return add_idiom();
     case Kind::Index: return add_index();
+    case Kind::Local: return add_local();
+    case Kind::Pressure: return add_pressure();
     case Kind::Input: return add_input();
     case Kind::Own: return add_own_access();
-    case Kind::Local: return add_local();
-    case Kind::Atomic: return add_atomic();
+    case Kind::OwnAtomic: return add_own_atomic();
+    case Kind::Temporary: return add_temporary();
     case Kind::Subgroup: return add_subgroup_op();
-    case Kind::ReadShared: return add_shared_read();
-    case Kind::WriteShared: return add_shared_write();
+    case Kind::Tally: return add_tally();
+    case Kind::ReadCommon:
+      return recipe_.coupling == Coupling::Barriers ? add_common_read(pick_common_memory()) : void();
     case Kind::Barrier: return is_uniform_here() ? barrier() : void();
-    case Kind::Pressure: return add_pressure();
+    case Kind::SubgroupExchange: return add_subgroup_exchange();
+    case Kind::LookBack: return add_look_back();
     case Kind::If: return add_if(statement);
     case Kind::Block: return add_block(statement);
     case Kind::Loop: return add_loop(statement);
     case Kind::Exit: return add_exit(statement);
     case Kind::Call: return add_call(statement);
+    case Kind::Phase: return add_phase(statement);
   }
 }
 
 /// Builds the statements, then calls `leave` while their values are still known.
 void Generator::add_region(const std::vector<Statement>& statements, const std::function<void()>& leave) {
   const size_t known_outside = scope_.known.size(), locals_outside = scope_.locals.size();
+  const size_t temporaries_outside = scope_.temporaries.size();
   const Random own = random_;
   for (const Statement& statement : statements) add(statement);
   random_ = own;
@@ -52,6 +63,7 @@ void Generator::add_region(const std::vector<Statement>& statements, const std::
   leave();
   scope_.known.resize(known_outside);
   scope_.locals.resize(locals_outside);
+  scope_.temporaries.resize(temporaries_outside);
 }
 
 void Generator::add_region(const std::vector<Statement>& statements) {
@@ -59,37 +71,37 @@ void Generator::add_region(const std::vector<Statement>& statements) {
 }
 
 Generator::Construct Generator::random_construct() {
-  Construct construct{.is_uniform = random_.one_in(2)};
-  construct.wants_uniform = std::exchange(construct.is_uniform, construct.is_uniform && is_uniform_here());
-  for (u32 count = random_.below(4); count > 0; --count) construct.slots.push_back({random_type(), random_.one_in(3)});
+  Construct construct{.wants_uniform = random_.one_in(2)};
+  construct.is_uniform = construct.wants_uniform && is_uniform_here();
+  const bool fills_registers = random_.one_in(16);
+  const u32 uniform_share = 1 + random_.below(5);
+  for (u32 count = random_.below(fills_registers ? 28 : 4); count > 0; --count)
+    construct.slots.push_back({random_type(), random_.one_in(uniform_share)});
   return construct;
 }
 
 Generator::Values Generator::pick_for(const Construct& construct) {
   Values values;
-  for (const Slot slot : construct.slots) values.push_back(pick(slot.type, slot.is_uniform).value);
+  for (const Slot& slot : construct.slots) {
+    const bool wants_index = random_.one_in(2) && slot.type == Type::I32;
+    values.push_back((wants_index ? pick_index(slot.is_uniform) : pick(slot.type, slot.is_uniform)).value);
+  }
   return values;
+}
+
+Generator::Value Generator::checksum_ref(u32 slot) {
+  const Memory& checksums = memory_for(Use::Checksums, Type::I32);
+  return cell(checksums, own_index(checksums, bounded(b.word(slot), true, slot)).value);
 }
 
 void Generator::exit_from(const Construct& construct) {
   Values values = pick_for(construct);
   if (construct.value == ir::Function::kBlock) {
-    if (scope_.is_main) store(checksums_, global_index(), b.get(scope_.checksum));
     if (!scope_.is_main) values.push_back(b.get(scope_.checksum));
+    if (scope_.is_main && (scope_.open.size() == 1 || random_.one_in(2)))
+      write(checksum_ref(0), b.get(scope_.checksum));
   }
   b.exit(construct.value, values);
-}
-
-void Generator::exit_past_bound(const Construct& loop, Value counter, const Values& values) {
-  b.exit_if(b.alu(Op::Uge, {counter, loop.bound}), loop.value, values);
-}
-
-void Generator::repeat(const Construct& loop) {
-  Values values = pick_for(loop);
-  const Value next = affine(b.function().params(loop.value)[0], 1, 1);
-  if (loop.tests_last) exit_past_bound(loop, next, values);
-  values.insert(values.begin(), next);
-  b.repeat(loop.value, values);
 }
 
 void Generator::close_construct() {
@@ -99,13 +111,21 @@ void Generator::close_construct() {
   for (u32 i = 0; i < results.size(); ++i) define({results[i], construct.is_uniform && construct.slots[i].is_uniform});
 }
 
+void Generator::add_arm(const std::vector<Statement>& statements, const Test& branch, bool outcome) {
+  const size_t known_outside = scope_.known.size();
+  learn(branch, outcome);
+  add_region(statements);
+  scope_.known.resize(known_outside);
+}
+
 void Generator::add_if(const Statement& statement) {
   Construct construct = random_construct();
-  construct.value = b.begin_if(condition(construct.wants_uniform).value);
+  const Test branch = test(construct.wants_uniform);
+  construct.value = b.begin_if(branch.condition.value);
   scope_.open.push_back(construct);
-  add_region(statement.bodies[0]);
+  add_arm(statement.bodies[0], branch, true);
   b.begin_else();
-  add_region(statement.bodies[1]);
+  add_arm(statement.bodies[1], branch, false);
   close_construct();
 }
 
@@ -116,67 +136,68 @@ void Generator::add_block(const Statement& statement) {
   close_construct();
 }
 
-void Generator::add_loop(const Statement& statement) {
-  constexpr u32 kMostTrips = 3;
-  Construct loop = random_construct();
-  loop.tests_last = random_.one_in(3);
-  loop.bound = with(Op::Iand, pick_index(loop.wants_uniform).value, kMostTrips);
-  if (random_.one_in(3)) loop.bound = b.word(1 + random_.below(kMostTrips));
-  Values first = pick_for(loop);
-  first.insert(first.begin(), b.word(0));
-  loop.value = b.begin_loop(first, random_.one_in(4) ? ir::kDontUnroll : 0);
-  scope_.open.push_back(loop);
-
-  const size_t known_outside = scope_.known.size();
-  const ir::ValueRange params = b.function().params(loop.value);
-  scope_.known.push_back({params[0], true, kMostTrips, random_.bits()});
-  Values carried;
-  for (u32 i = 1; i < params.size(); ++i) {
-    carried.push_back(params[i]);
-    scope_.known.push_back({params[i], loop.slots[i - 1].is_uniform, ~u64{0}, random_.bits()});
-  }
-  if (!loop.tests_last) exit_past_bound(loop, params[0], carried);
-  add_region(statement.bodies[0], [&] { repeat(loop); });
-  scope_.known.resize(known_outside);
-  close_construct();
+/// Lets some invocations skip the rest of the innermost uniform construct, which then has no more barriers.
+void Generator::give_up_uniformity() {
+  const auto is_uniform = [](const auto& part) { return part.is_uniform; };
+  const auto last = std::find_if(scope_.open.rbegin(), scope_.open.rend(),
+                                 [](const Construct& c) { return c.is_uniform || c.only_repeats; });
+  if (last == scope_.open.rend() || last->is_guard) return;
+  if (last->bound && std::any_of(last->slots.begin(), last->slots.end(), is_uniform)) return;
+  last->is_uniform = false;
+  last->only_repeats = static_cast<bool>(last->bound);
 }
 
 // A break, continue or return, under a condition.
 void Generator::add_exit(const Statement& statement) {
+  if (random_.one_in(5)) give_up_uniformity();
   const std::vector<Construct>& open = scope_.open;
   const auto first_divergent = std::find_if(open.begin(), open.end(), [](const Construct& c) { return !c.is_uniform; });
   const u32 choices = is_uniform_here() ? open.size() : open.end() - first_divergent;
   const Construct target = open[open.size() - 1 - random_.below(choices)];
-  if (target.value == ir::Function::kBlock && scope_.is_main && !random_.one_in(3)) return;
+  if (target.is_guard) return;
+  if (target.value == ir::Function::kBlock && scope_.is_main) {
+    if (random_.one_in(2)) return;
+    may_have_returned_ = true;
+  }
 
-  const bool repeats = random_.one_in(2) && target.bound;
-  const Value is_taken = condition(is_uniform_here() || random_.one_in(3)).value;
-  scope_.open.push_back({b.begin_if(is_taken), is_uniform_here()});
+  const bool repeats = (random_.one_in(3) && target.bound) || target.only_repeats;
+  const Test branch = test(random_.one_in(4) || is_uniform_here());
+  const bool leaves_if = !branch.bounded || !branch.when;
+  const Value is_taken = leaves_if ? branch.condition.value : b.alu(Op::Inot, {branch.condition.value});
+  scope_.open.push_back({.value = b.begin_if(is_taken), .is_uniform = is_uniform_here(), .is_guard = true});
   add_region(statement.bodies[0], [&] { return repeats ? repeat(target) : exit_from(target); });
   close_construct();
+  learn(branch, !leaves_if);
 }
 
 void Generator::add_call(const Statement& statement) {
   Construct body = random_construct();
   body.value = ir::Function::kBlock;
   std::vector<Type> types;
-  for (const Slot slot : body.slots) types.push_back(slot.type);
+  for (const Slot& slot : body.slots) types.push_back(slot.type);
+  std::vector<Type> param_types = types;
+  param_types.insert(param_types.end(), scope_.temporaries.size(), Type::Ref);
 
-  ir::Builder caller = std::exchange(b, ir::Builder(types));
-  Scope outside = std::exchange(scope_, {.open = {body}, .checksum = b.local(b.word(1))});
+  ir::Builder caller = std::exchange(b, ir::Builder(param_types));
+  Scope outside =
+      std::exchange(scope_, {.open = {body}, .temporaries = scope_.temporaries, .checksum = b.local(b.word(1))});
+  const ir::ValueRange params = b.function().params();
   for (u32 i = 0; i < types.size(); ++i)
-    scope_.known.push_back({b.function().params()[i], body.slots[i].is_uniform, ~u64{0}, random_.bits()});
+    scope_.known.push_back({.value = params[i], .is_uniform = body.slots[i].is_uniform, .tag = random_.bits()});
+  for (u32 i = 0; i < scope_.temporaries.size(); ++i) scope_.temporaries[i].temporary = params[types.size() + i];
   add_region(statement.bodies[0]);
+  const bool stays_uniform = is_uniform_here();
   const ir::FunctionId callee = module.functions.add(std::exchange(b, std::move(caller)).finish());
   module.functions[callee].name = "callee" + std::to_string(callee.index);
   scope_ = std::move(outside);
 
   types.push_back(Type::I32);
   for (u32 calls = 1 + random_.below(2); calls > 0; --calls) {
-    const Values args = pick_for(body);
+    Values args = pick_for(body);
+    for (const Memory& memory : scope_.temporaries) args.push_back(memory.temporary);
     const ir::ValueRange results = b.emit_with_results({.op = Op::Call, .imm = callee.index, .args = args}, types);
     observe(results[body.slots.size()]);
-    for (u32 i = 0; i < body.slots.size(); ++i) define({results[i], body.is_uniform && body.slots[i].is_uniform});
+    for (u32 i = 0; i < body.slots.size(); ++i) define({results[i], stays_uniform && body.slots[i].is_uniform});
   }
 }
 

@@ -1,176 +1,183 @@
-// The statements that reach memory.
+// The statements that reach memory which nobody writes, or which is an invocation's own.
 #include <algorithm>
 
 #include "generator.h"
 
 namespace weft::test {
-namespace {
 
 using ir::AtomicKind;
+using ir::Storage;
 
-constexpr AtomicKind kOrderFree[] = {AtomicKind::Add,  AtomicKind::Min, AtomicKind::Max, AtomicKind::Umin,
-                                     AtomicKind::Umax, AtomicKind::And, AtomicKind::Or,  AtomicKind::Xor};
-
-bool has_statement(const std::vector<Statement>& statements, Statement::Kind kind) {
-  return std::any_of(statements.begin(), statements.end(), [&](const Statement& statement) {
-    return statement.kind == kind || has_statement(statement.bodies[0], kind) ||
-           has_statement(statement.bodies[1], kind);
-  });
+Generator::Value Generator::read(const Memory& memory, Value ref, Type type) {
+  return b.emit(Op::Load, type, {ref}, 0, memory.use <= Use::Push && memory.seed % 4 != 0 ? ir::kInvariant : 0);
 }
 
-}  // namespace
-
-u32 Generator::invocations() const { return module.invocation_count(); }
-
-Array Generator::array_for(Use use, Type type, u32 variant) {
-  Array& made = arrays_[{use, type, variant}];
-  if (made.variable) return made;
-  switch (use) {
-    case Use::OwnShared: return made = array(ir::Storage::Shared, type, kOwnLength * invocations());
-    case Use::OwnPrivate: return made = array(ir::Storage::Private, type, kOwnLength);
-    case Use::CommonShared: return made = array(ir::Storage::Shared, type, invocations());
-    default:
-      made = buffer(type);
-      module.variables[made.variable].is_readonly = use == Use::Input;
-      return made;
-  }
+Generator::Value Generator::update(AtomicKind kind, Value ref, Value value, Value comparand) {
+  const Type type = b.type(value);
+  if (kind == AtomicKind::Load) value = b.undef(type);
+  return b.emit(Op::Atomic, type, {ref, value, comparand ? comparand : b.undef(type)}, ir::to_imm(ir::Atomic{kind}));
 }
 
-Generator::Value Generator::global_index() {
-  Value group = id(Op::GroupId, 2);
-  for (const u32 axis : {1, 0})
-    group = b.alu(Op::Iadd, {affine(group, recipe_.setting.groups[axis], 0), id(Op::GroupId, axis)});
-  return b.alu(Op::Iadd, {affine(group, invocations(), 0), id(Op::LocalIndex)});
+bool Generator::is_checked(const Memory& memory) const {
+  const Setting& setting = recipe_.setting;
+  return setting.is_robust && (memory.storage == Storage::Buffer || !setting.trusts_inner_indices);
 }
 
-// An invocation's slots lie side by side, or one in each plane, forwards or backwards.
-Generator::Value Generator::own_index(Use use, Value slot) {
-  if (use == Use::OwnPrivate) return slot;
-  const std::array<u32, 3>& groups = recipe_.setting.groups;
-  const u32 count = invocations() * (use == Use::Own ? groups[0] * groups[1] * groups[2] : 1);
-  Value owner = use == Use::Own ? global_index() : id(Op::LocalIndex);
-  if (recipe_.seed % 5 == 0) owner = affine(owner, -1, count - 1);
-  if (recipe_.seed % 3 == 0) return b.alu(Op::Iadd, {affine(owner, kOwnLength, 0), slot});
-  return b.alu(Op::Iadd, {affine(slot, count, 0), owner});
+/// Calls `access` on `count` records from `first` on, under a test where they may be out of bounds and nothing checks.
+Generator::Values Generator::guarded(const Memory& memory, const Known& first, u32 count, const Access& access) {
+  if (first.most + count <= memory.length) return access(first.value, true);
+  if (!random_.one_in(4) && is_checked(memory)) return access(first.value, false);
+  Value limit = number(memory.length - count + 1).value;
+  if (random_.one_in(3) && memory.storage == Storage::Buffer && !memory.descriptors)
+    limit = affine(b.emit(Op::ArrayLength, Type::I32, {array_ref(memory, memory.variable)}, memory.array.index), 1,
+                   1 - count);
+  const Value guard = b.begin_if(b.alu(Op::Ult, {first.value, limit}));
+  Values values = access(first.value, true);
+  b.exit(guard, values);
+  b.begin_else();
+  for (Value& value : values) value = b.constant(b.type(value), 1);
+  b.exit(guard, values);
+  const ir::ValueRange results = b.end();
+  for (u32 i = 0; i < results.size(); ++i) values[i] = results[i];
+  return values;
 }
 
-Generator::Value Generator::index_below(const Known& index, u32 length) {
-  const u32 way = random_.below(4);
-  if (index.most < length) return index.value;
-  if (way == 0) return with(Op::Umin, index.value, length - 1);
-  if (way == 1) return with(Op::Imin, with(Op::Imax, index.value, 0), length - 1);
-  return with(Op::Umod, index.value, length);
-}
-
-/// Shared and private memory have a few types in each program, since they must be filled first.
-ir::Type Generator::memory_type(u32 which) const {
-  Random random(recipe_.seed + which);
-  return kNumberTypes[random.below(recipe_.has_every_type ? std::size(kNumberTypes) : 2)];
-}
-
-void Generator::fill_memory() {
-  using Kind = Statement::Kind;
-  if (has_statement(recipe_.body, Kind::Own)) {
-    for (const Use use : {Use::OwnShared, Use::OwnPrivate}) {
-      const Type type = memory_type(static_cast<u32>(use));
-      for (u32 slot = 0; slot < kOwnLength; ++slot)
-        store(array_for(use, type), own_index(use, b.word(slot)), b.constant(type, slot));
+/// The record at `index`, by a device address or a variable pointer.
+Generator::Value Generator::by_pointer(const Memory& memory, Value array, Value index, u32 way) {
+  const auto element = [&](Value in, Value at) { return record_ref(memory, in, at); };
+  const auto through_address = [&](Value ref, ir::DataTypeId type) {
+    return b.emit(Op::Deref, Type::Ref, {b.emit(Op::Address, Type::I64, {ref})}, type.index);
+  };
+  if (memory.storage == Storage::Buffer) {
+    if (way == 0) return element(through_address(array, memory.array), index);
+    if (way == 1) return through_address(element(array, index), memory.record);
+    if (way == 2) {
+      const ir::Step stride{memory.record, module.types[memory.array].stride};
+      return b.emit(Op::Neighbour, Type::Ref, {element(array, b.word(0)), index}, ir::to_imm(stride));
     }
   }
-  if (recipe_.has_barriers &&
-      (has_statement(recipe_.body, Kind::ReadShared) || has_statement(recipe_.body, Kind::WriteShared))) {
-    for (const Type type : {Type::I32, memory_type(0)})
-      store(array_for(Use::CommonShared, type), id(Op::LocalIndex),
-            load(array_for(Use::Input, type), id(Op::LocalIndex)));
-    barrier();
-  }
+  const Value one = element(array, index), other = element(array_ref(memory, memory.alias), plus(index, opaque(0)));
+  const Value choice = condition(random_.one_in(2));
+  if (way % 2 == 0) return b.alu(Op::Bcsel, {choice, one, other});
+  const Value branch = b.begin_if(choice);
+  b.exit(branch, {one});
+  b.begin_else();
+  b.exit(branch, {other});
+  return b.end()[0];
 }
 
-void Generator::add_input() {
-  Type type = random_type();
-  if (type == Type::Bool) type = Type::I32;
-  const Array input = array_for(Use::Input, type);
-  Known index = pick_index();
-  if (random_.one_in(4)) index = {affine(index.value, 1, kInputLength - 1 - random_.below(20)), index.is_uniform};
-  if (random_.one_in(4)) {
-    const Value guard = b.begin_if(with(Op::Ult, index.value, kInputLength));
-    b.exit(guard, {load(input, index.value)});
-    b.begin_else();
-    b.exit(guard, {b.constant(type, 1)});
-    return define({b.end()[0], index.is_uniform});
+/// Loads or stores most of the fields of `count` neighbouring records, in any order.
+void Generator::access_records(const Memory& memory, const Known& first, u32 count, bool is_store) {
+  std::vector<std::pair<u32, u32>> cells;  // record and field
+  const u32 total = count * memory.fields.size(), left_out = random_.below(3 * total);
+  for (u32 i = 0; i < total; ++i)
+    if (i != left_out || total == 1) cells.emplace_back(i / memory.fields.size(), i % memory.fields.size());
+  if (random_.one_in(3)) std::swap(cells[0], cells[random_.below(cells.size())]);
+  if (random_.one_in(8)) cells.push_back(random_.pick(cells));
+
+  Values stored;
+  for (u32 i = 0; is_store && i < cells.size(); ++i) {
+    const Value value = pick(memory.fields[cells[i].second]).value;
+    stored.push_back(memory.fields.size() > 1 ? without_nan(value) : value);  // such a buffer is compared as bytes
   }
-  // Neighbouring elements, as the components of a vector are.
-  const u32 count = random_.one_in(3) ? 2 + random_.below(3) : 1;
-  const Value first =
-      affine(recipe_.setting.is_robust ? index.value : index_below(index, kInputLength / count), count, 0);
-  for (u32 i = 0; i < count; ++i) define({load(input, affine(first, 1, i)), index.is_uniform});
+  const bool is_volatile = random_.one_in(12) && memory.use == Use::OwnBuffer && recipe_.coupling > Coupling::None;
+  const bool may_point =
+      !recipe_.setting.is_portable && (memory.storage == Storage::Buffer || memory.storage == Storage::Shared);
+  const u32 way = random_.below(30);
+
+  const Values loaded = guarded(memory, first, count, [&](Value start, bool is_inside) {
+    const Value array = array_ref(memory, random_.one_in(2) ? memory.alias : memory.variable);
+    Values values;
+    for (u32 i = 0; i < cells.size(); ++i) {
+      const auto [record, field] = cells[i];
+      const Value index = affine(start, 1, record);
+      const Value ref = field_ref(
+          memory,
+          may_point && is_inside && way < 5 ? by_pointer(memory, array, index, way) : record_ref(memory, array, index),
+          field);
+      const Type type = memory.fields[field];
+      if (is_store) write(ref, stored[i], is_volatile ? ir::kVolatile : 0);
+      if (!is_store)
+        values.push_back(is_volatile ? b.emit(Op::Load, type, {ref}, 0, ir::kVolatile) : read(memory, ref, type));
+    }
+    return values;
+  });
+  const bool is_same_for_all = (memory.use <= Use::Push && !memory.descriptors) || memory.use >= Use::CommonShared;
+  for (const Value value : loaded) define({value, first.is_uniform && is_same_for_all});
+}
+
+// Often at the very end or start of the memory, where one byte too many is a fault.
+void Generator::add_input() {
+  const Use use = random_.pick(std::array{Use::Input, Use::Input, Use::Input, Use::Input, Use::Input, Use::Table,
+                                          Use::Table, Use::InputArray, Use::Push});
+  const Memory& memory = use == Use::Push ? memory_for(use, Type::I32)
+                                          : memory_for(use, Type::Void, random_.below(use == Use::Input ? 6 : 2));
+  const u32 count = memory.fields.size() == 1 && random_.one_in(3) ? std::min(2 + random_.below(7), memory.length) : 1;
+  const u32 stride = random_.one_in(4) ? 1 + random_.below(4) : count, room = (memory.length - count) / stride + 1;
+
+  Known index = pick_index(random_.one_in(5));
+  if (random_.one_in(2)) index = index_below(index, room);
+  const u64 most = index.most * stride;
+  const u32 overhang = random_.one_in(3) ? 1 + random_.below(12) : 0;
+  Known first = bounded(affine(index.value, stride, 0), index.is_uniform, most);
+  if (recipe_.setting.guards_start && overhang != 0) {
+    first = bounded(affine(first.value, 1, -overhang), index.is_uniform, ~0U);
+  } else if (!recipe_.setting.guards_start && most + count <= memory.length && !random_.one_in(4)) {
+    const u32 last = memory.length - count + overhang;
+    first = bounded(affine(first.value, 1, last - most), index.is_uniform, last);
+  }
+  access_records(memory, first, count, false);
+}
+
+const Generator::Memory& Generator::pick_own_memory() {
+  const u32 way = random_.below(8), variant = random_.below(4);
+  if (way < 3 && !scope_.temporaries.empty()) return random_.pick(scope_.temporaries);
+  if (way == 0) return memory_for(Use::OwnPrivate, Type::Void, variant % 2);
+  if (way < 4 && recipe_.coupling > Coupling::None) return memory_for(Use::OwnShared, Type::Void, variant % 2);
+  return memory_for(Use::OwnBuffer, Type::Void, variant);
 }
 
 void Generator::add_own_access() {
-  const Use use = random_.pick(std::array{Use::Own, Use::Own, Use::OwnShared, Use::OwnPrivate});
-  Type type = use == Use::Own ? random_type() : memory_type(static_cast<u32>(use));
-  if (type == Type::Bool) type = Type::I32;
-  const Array own = array_for(use, type);
-  const bool is_store = !random_.one_in(3);
-  const auto access = [&](Value slot) {
-    const Value index = own_index(use, slot);
-    return is_store ? store(own, index, pick(type).value) : define({load(own, index)});
-  };
-  switch (random_.below(5)) {
-    case 0:
-      for (u32 slot = 0; slot < kOwnLength; ++slot) access(b.word(slot));
-      return;
-    case 1:
-    case 2: return access(b.word(random_.below(kOwnLength)));
-    default: return access(with(Op::Iand, pick_index(random_.one_in(2)).value, kOwnLength - 1));
-  }
-}
-
-void Generator::add_atomic() {
-  const Type type = recipe_.has_every_type && random_.one_in(4) ? Type::I64 : Type::I32;
-  const Value value = pick(type).value;
-  if (random_.one_in(2)) {
-    const AtomicKind kind = random_.pick(kOrderFree);
-    atomic(kind, array_for(Use::CommonBuffer, type, static_cast<u32>(kind)),
-           with(Op::Iand, pick_index().value, kOwnLength - 1), value);
-    return;
-  }
-  const auto kind = static_cast<AtomicKind>(static_cast<u32>(AtomicKind::Exchange) + random_.below(11));
-  const Array own = array_for(Use::Own, type);
-  const Value index = own_index(Use::Own, b.word(random_.below(kOwnLength)));
-  Value comparand;
-  if (kind == AtomicKind::CompareExchange)
-    comparand = b.alu(Op::Bcsel, {condition(false).value, load(own, index), value});
-  define({atomic(kind, own, index, value, comparand)});
-}
-
-// At a uniform index the result is uniform, though no compiler is sure of it.
-void Generator::add_shared_read() {
-  if (!recipe_.has_barriers) return;
-  const Array common = array_for(Use::CommonShared, random_.one_in(2) ? Type::I32 : memory_type(0));
-  const Known index = pick_index(random_.one_in(3));
-  define({load(common, index_below(index, invocations())), index.is_uniform});
-}
-
-void Generator::add_shared_write() {
-  if (!is_uniform_here()) return;
-  const Array common = array_for(Use::CommonShared, random_.one_in(2) ? Type::I32 : memory_type(0));
-  const Value value = pick(common.element).value, lane = id(Op::LocalIndex);
-  barrier();
-  b.begin_if(random_.one_in(2) ? condition(false).value : b.boolean(true));
-  switch (random_.below(common.element == Type::I32 ? 5 : 4)) {
-    case 0: store(common, affine(lane, -1, invocations() - 1), value); break;
-    case 1: store(common, with(Op::Umod, affine(lane, 1, 3), invocations()), value); break;
-    case 4: {
-      const AtomicKind kind = random_.pick(kOrderFree);
-      atomic(kind, common, index_below(pick_index(), invocations()), value);
-      break;
+  const Memory& memory = pick_own_memory();
+  const bool is_private = memory.storage > Storage::Shared;
+  // Several in a row, for one to be forwarded to the next or kept from it.
+  for (u32 accesses = random_.one_in(3) ? 2 + random_.below(2) : 1; accesses > 0; --accesses) {
+    const bool is_store = !random_.one_in(3);
+    const u32 way = random_.below(5), constant = random_.below(memory.slots);
+    if (way == 0 && memory.tile == 1) {
+      access_records(memory, own_index(memory, number(0)), std::min(memory.slots, 4U), is_store);
+      continue;
     }
-    default: store(common, lane, value);
+    Known slot = way < 3 ? bounded(b.word(constant), true, constant) : pick_index(random_.one_in(2));
+    if (!is_private || !random_.one_in(3)) slot = index_below(slot, memory.slots);
+    access_records(memory, own_index(memory, slot), 1, is_store);
   }
-  b.end();
-  barrier();
-  add_shared_read();
+}
+
+void Generator::add_own_atomic() {
+  if (recipe_.coupling <= Coupling::None) return;
+  const Type type = random_.one_in(6) ? Type::F32 : random_.one_in(4) && recipe_.has_every_type ? Type::I64 : Type::I32;
+  const Memory& memory = memory_for(random_.one_in(2) ? Use::OwnShared : Use::OwnBuffer, type);
+  auto kind = static_cast<AtomicKind>(random_.below(static_cast<u32>(AtomicKind::Xor) + 1));
+  if (is_float(type) && kind > AtomicKind::Exchange) kind = AtomicKind::Add;
+  const Value value = pick(type).value, matches = condition(false);
+  const Known index = own_index(memory, index_below(pick_index(true), memory.slots));
+
+  const Values results = guarded(memory, index, 1, [&](Value at, bool /*is_inside*/) {
+    const Value comparand =
+        kind == AtomicKind::CompareExchange ? b.alu(Op::Bcsel, {matches, read(memory, at), value}) : Value();
+    const Value old = update(kind, cell(memory, at), value, comparand), now = read(memory, at);
+    return kind == AtomicKind::Store ? Values{now} : Values{old, now};
+  });
+  for (const Value result : results) define({result});
+}
+
+void Generator::add_temporary() {
+  Memory memory = plan_memory(Use::OwnTemporary, Type::Void, random_.bits());
+  declare(memory);
+  memory.temporary = b.emit(Op::Temporary, Type::Ref, {}, memory.variable.index);
+  fill(memory);
+  scope_.temporaries.push_back(std::move(memory));
 }
 
 }  // namespace weft::test

@@ -57,16 +57,16 @@ u32 statement_count(const std::vector<Statement>& statements) {
 }
 
 TEST(Random, ShrinkingLeavesOnlyWhatFails) {
-  const auto has_atomic_in_loop = [](const Recipe& recipe) {
+  const auto reduces_in_loop = [](const Recipe& recipe) {
     const ir::Module module = build(recipe);
     for (const ir::Function& function : module.functions)
       for (const ir::Value value : function.values())
-        if (function[value].op == ir::Op::Atomic && function[function[value].region].loop_depth > 0) return true;
+        if (function[value].op == ir::Op::Reduce && function[function[value].region].loop_depth > 0) return true;
     return false;
   };
   u64 seed = 0;
-  while (!has_atomic_in_loop(random_recipe(seed))) ++seed;
-  EXPECT_EQ(statement_count(shrink(random_recipe(seed), has_atomic_in_loop).body), 2U);
+  while (!reduces_in_loop(random_recipe(seed))) ++seed;
+  EXPECT_EQ(statement_count(shrink(random_recipe(seed), reduces_in_loop).body), 2U);
 }
 
 }  // namespace

@@ -10,14 +10,20 @@ using Statements = std::vector<Statement>;
 
 // Each program leaves out some kinds altogether, which makes room for the rest to meet each other.
 std::vector<Kind> random_menu(Random& random) {
-  constexpr std::pair<Kind, u32> kWeights[] = {
-      {Kind::Alu, 14},        {Kind::Index, 5},   {Kind::Input, 5},    {Kind::Own, 5},
-      {Kind::Local, 3},       {Kind::Atomic, 1},  {Kind::Subgroup, 3}, {Kind::ReadShared, 2},
-      {Kind::WriteShared, 2}, {Kind::Barrier, 1}, {Kind::Pressure, 1}, {Kind::If, 4},
-      {Kind::Block, 1},       {Kind::Loop, 3},    {Kind::Exit, 4},     {Kind::Call, 1}};
+  constexpr std::pair<Kind, u32> kWeights[] = {{Kind::Alu, 12},      {Kind::Idiom, 2},
+                                               {Kind::Index, 8},     {Kind::Local, 2},
+                                               {Kind::Pressure, 1},  {Kind::Input, 8},
+                                               {Kind::Own, 8},       {Kind::OwnAtomic, 1},
+                                               {Kind::Temporary, 1}, {Kind::Subgroup, 4},
+                                               {Kind::Tally, 1},     {Kind::ReadCommon, 2},
+                                               {Kind::Barrier, 3},   {Kind::SubgroupExchange, 1},
+                                               {Kind::LookBack, 1},  {Kind::If, 5},
+                                               {Kind::Block, 1},     {Kind::Loop, 5},
+                                               {Kind::Exit, 6},      {Kind::Call, 1},
+                                               {Kind::Phase, 3}};
   std::vector<Kind> menu{Kind::Alu};
   for (const auto& [kind, weight] : kWeights)
-    if (!random.one_in(kind == Kind::Subgroup || kind == Kind::Pressure ? 2 : 4)) menu.insert(menu.end(), weight, kind);
+    if (!random.one_in(weight == 1 || kind == Kind::Subgroup ? 2 : 4)) menu.insert(menu.end(), weight, kind);
   return menu;
 }
 
@@ -86,7 +92,10 @@ class Shrinker {
     try_value(setting.threads, 1U);
     try_value(setting.subgroup_size, 8U);
     try_value(setting.is_robust, false);
-    try_value(recipe_.has_barriers, false);
+    try_value(setting.skipped, Setting().skipped);
+    try_value(recipe_.coupling, std::min(recipe_.coupling, Coupling::None));
+    try_value(recipe_.coupling, std::min(recipe_.coupling, Coupling::Loose));
+    try_value(recipe_.hides_uniformity, false);
     try_value(recipe_.has_every_type, false);
     for (u32& count : setting.groups) try_value(count, 1U);
     try_value(recipe_.local_size, {8, 1, 1});
@@ -100,21 +109,30 @@ class Shrinker {
 }  // namespace
 
 Recipe random_recipe(u64 seed) {
-  constexpr std::array<u32, 3> kShapes[] = {{1, 1, 1},  {2, 1, 1},  {3, 1, 1},  {4, 1, 1},   {8, 1, 1},   {13, 1, 1},
-                                            {16, 1, 1}, {32, 1, 1}, {64, 1, 1}, {70, 1, 1},  {128, 1, 1}, {4, 4, 1},
-                                            {8, 8, 1},  {16, 3, 1}, {1, 24, 1}, {10, 10, 1}, {2, 3, 5},   {4, 2, 4}};
+  constexpr std::array<u32, 3> kShapes[] = {{1, 1, 1},  {2, 1, 1},  {3, 1, 1},   {4, 1, 1},   {8, 1, 1},  {13, 1, 1},
+                                            {16, 1, 1}, {24, 1, 1}, {32, 1, 1},  {32, 1, 1},  {64, 1, 1}, {64, 1, 1},
+                                            {70, 1, 1}, {96, 1, 1}, {128, 1, 1}, {4, 4, 1},   {6, 2, 1},  {8, 8, 1},
+                                            {16, 3, 1}, {32, 2, 1}, {1, 24, 1},  {10, 10, 1}, {2, 3, 5},  {4, 2, 4}};
+  constexpr const char* kOptionalPasses[] = {"split", "remove-dead", "flatten", "unroll", "forward", "schedule"};
   Random random(seed);
   Recipe recipe{.seed = random.bits(), .local_size = random.pick(kShapes)};
-  const u32 most_groups = recipe.local_size[0] * recipe.local_size[1] <= 8 ? 19 : 3;
-  recipe.setting = {.groups = {1 + random.below(most_groups), 1 + random.below(2), random.one_in(8) ? 2U : 1U},
-                    .subgroup_size = 4U << seed % 5,
-                    .threads = 1 + random.below(3),
-                    .is_portable = random.one_in(2)};
-  recipe.setting.is_robust = !recipe.setting.is_portable && random.one_in(2);
-  recipe.has_barriers = random.one_in(2);
-  recipe.has_every_type = !random.one_in(3);
+  const u32 size = recipe.local_size[0] * recipe.local_size[1] * recipe.local_size[2];
+  Setting& setting = recipe.setting = {.groups = {1 + random.below(size <= 16 ? 96 / (size + 4) : 3),
+                                                  random.one_in(3) ? 2U : 1U, random.one_in(10) ? 2U : 1U},
+                                       .subgroup_size = 4U << seed % 5,
+                                       .threads = 1 + random.below(3),
+                                       .guards_start = random.one_in(4),
+                                       .is_portable = random.one_in(3)};
+  setting.is_robust = !setting.is_portable && random.one_in(2);
+  setting.trusts_inner_indices = random.one_in(3);
+  if (random.one_in(5)) setting.skipped = random.pick(kOptionalPasses);
+  recipe.coupling = std::min(static_cast<Coupling>(random.below(6)), Coupling::Barriers);
+  recipe.has_every_type = random.one_in(2);
+  recipe.hides_uniformity = random.one_in(5);
+  // Only a small program is given several vectors at once.
+  const u32 most_statements = random.pick(std::array{8, 8, 16, 16, 30, 30, 30, 100});
   const std::vector<Kind> menu = random_menu(random);
-  recipe.body = random_statements(random, menu, 8 + random.below(random.one_in(8) ? 150 : 50), 0);
+  recipe.body = random_statements(random, menu, 3 + random.below(most_statements), 0);
   return recipe;
 }
 

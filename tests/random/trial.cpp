@@ -1,11 +1,12 @@
 #include "trial.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <numeric>
 #include <sstream>
 
 #include "check/checker.h"
@@ -67,51 +68,81 @@ Buffers run_soft(const ir::Module& module, const Dispatch& dispatch) {
 
 Buffers run_written(const ir::Module& module, const Dispatch& dispatch) {
   ir::Module source = module;
-  // Shader, every number type, every kind of subgroup op, narrow storage, rotation and float atomics.
-  source.preamble = {.version = 0x10500,
-                     .capabilities = {1, 9, 10, 11, 12, 22, 39, 61, 62, 63, 64, 65, 66, 67, 68, 4433, 4448, 6026, 6033},
-                     .extensions = {"SPV_KHR_subgroup_rotate", "SPV_EXT_shader_atomic_float_add"}};
+  // Shader, every number type, every kind of subgroup op, narrow storage, non-uniform descriptors, rotation and float
+  // atomics.
+  source.preamble = {
+      .version = 0x10500,
+      .capabilities = {1, 9, 10, 11, 12, 22, 39, 61, 62, 63, 64, 65, 66, 67, 68, 4433, 4448, 5301, 5308, 6026, 6033},
+      .extensions = {"SPV_KHR_subgroup_rotate", "SPV_EXT_shader_atomic_float_add"}};
   spirv::prepare_for_gpu(source, {}, dispatch.options);
   const std::vector<u32> words = spirv::write({&source, 1});
   glsl::validate(words);
   return run(spirv::read(words, {.fuses = false}), dispatch);
 }
 
+Buffers run_compiled(const ir::Module& module, const Dispatch& dispatch) { return run(module, dispatch, Engine::Jit); }
+
 constexpr Route kRoutes[] = {
     {"checker", if_portable, run_checked},
     {"optimised", always,
      [](const ir::Module& module, const Dispatch& dispatch) { return run(module, dispatch, Engine::Optimised); }},
-    {"JIT", [](const ir::Module&, const Setting&) { return x86::is_supported(); },
-     [](const ir::Module& module, const Dispatch& dispatch) { return run(module, dispatch, Engine::Jit); }},
+    {"JIT", [](const ir::Module&, const Setting&) { return x86::is_supported(); }, run_compiled},
     {"SPIR-V", if_portable, run_written},
     {"soft fp64", if_wide<ir::Type::F64>, run_soft<true, false>},
     {"soft int64", if_wide<ir::Type::I64>, run_soft<false, true>},
     {"soft fp64 and int64", if_wide<ir::Type::F64>, run_soft<true, true>},
 };
 
-Buffer input_buffer(ir::Type type, u64 seed) {
-  Buffer buffer = random_buffer(type, kInputLength, seed);
-  const Buffer edges = Buffer::of(type, edge_values(type));
-  Random random(seed);
+/// Random numbers with edge values among them, from `first` on in a sequence that is the same for each type.
+Buffer numbers(ir::Type type, size_t bytes, u32 first) {
+  constexpr u32 kPeriod = 2039;
+  static std::array<Buffer, ir::kTypeCount> sequences;
+  Buffer& sequence = sequences[static_cast<u32>(type)];
   const u32 size = byte_size(type);
-  for (u32 i = 0; i < kInputLength; i += 1 + random.below(12))
-    std::memcpy(&buffer.bytes[i * size], &edges.bytes[random.below(kEdgeCount) * size], size);
+  if (sequence.bytes.empty()) {
+    Random random(static_cast<u64>(type));
+    sequence = random_buffer(type, kPeriod, random.bits());
+    const Buffer edges = Buffer::of(type, edge_values(type));
+    for (u32 i = 0; i < kPeriod; i += 1 + random.below(12))
+      std::memcpy(&sequence.bytes[i * size], &edges.bytes[random.below(kEdgeCount) * size], size);
+  }
+  Buffer buffer(type, bytes / size);
+  for (size_t done = 0, from = first * size; done < bytes; from = 0) {
+    const size_t count = std::min(bytes - done, sequence.bytes.size() - from);
+    std::memcpy(&buffer.bytes[done], &sequence.bytes[from], count);
+    done += count;
+  }
   return buffer;
 }
 
-Dispatch dispatch_for(const ir::Module& module, const Setting& setting) {
-  Dispatch dispatch{.groups = setting.groups, .threads = setting.threads, .guards_start = setting.threads == 2};
-  dispatch.options.subgroup_size = setting.subgroup_size;
-  dispatch.options.robust = setting.is_robust;
+Buffers buffers_for(const ir::Module& module, const Setting& setting) {
   const u32 own_length =
       kOwnLength * module.invocation_count() * setting.groups[0] * setting.groups[1] * setting.groups[2];
+  Buffers buffers;
   for (const ir::Variable& variable : module.variables) {
-    if (variable.storage != ir::Storage::Buffer) continue;
-    const ir::Type type = module.types[module.types[module.types[variable.type].members[0].type].element].scalar;
-    const u64 seed = static_cast<u64>(type);
-    dispatch.buffers.push_back(variable.is_readonly ? input_buffer(type, seed)
-                                                    : random_buffer(type, own_length, ~seed));
+    if (variable.storage != ir::Storage::Buffer || variable.binding < buffers.size()) continue;
+    const ir::DataType& whole = module.types[variable.type];
+    const ir::Member& records = (whole.is_block ? whole : module.types[whole.element]).members[0];
+    const ir::DataType &array = module.types[records.type], &record = module.types[array.element];
+    const size_t bytes = records.offset + array.stride * (variable.is_readonly ? kInputLength : own_length);
+    for (u32 i = 0; i < (whole.is_block ? 1 : kDescriptorCount); ++i)
+      buffers.push_back(numbers(record.members.empty() ? record.scalar : ir::Type::I8, bytes,
+                                variable.is_readonly ? 100 * i : kInputLength));
   }
+  return buffers;
+}
+
+Dispatch dispatch_for(const ir::Module& module, const Setting& setting) {
+  std::vector<u32> push(kPushLength);
+  std::iota(push.begin(), push.end(), 0);
+  Dispatch dispatch{.buffers = buffers_for(module, setting),
+                    .groups = setting.groups,
+                    .push = push,
+                    .guards_start = setting.guards_start};
+  dispatch.options.subgroup_size = setting.subgroup_size;
+  dispatch.options.robust = setting.is_robust;
+  dispatch.options.trusts_inner_indices = setting.trusts_inner_indices;
+  dispatch.options.skip = {setting.skipped};
   return dispatch;
 }
 
@@ -126,15 +157,16 @@ void write_text(std::array<char, kSize>& to, std::string_view text) {
   to[text.copy(to.data(), kSize - 1)] = 0;
 }
 
-void take_routes(const ir::Module& module, const Setting& setting, std::string_view only_route, Note& note) {
+void take_routes(const ir::Module& module, const Setting& setting, Dispatch dispatch, std::string_view only_route,
+                 Note& note) {
   try {
     write_text(note.route, "interpreter");
     ir::verify(module);
-    const Dispatch dispatch = dispatch_for(module, setting);
     const Buffers expected = run(module, dispatch);
     for (const Route& route : kRoutes) {
       if (!route.applies(module, setting) || (!only_route.empty() && only_route != route.name)) continue;
       write_text(note.route, route.name);
+      dispatch.threads = route.run == run_compiled ? setting.threads : 1;
       write_text(note.detail, difference(expected, route.run(module, dispatch)));
       if (note.detail[0] != 0) return write_text(note.kind, "a difference");
     }
@@ -147,16 +179,17 @@ void take_routes(const ir::Module& module, const Setting& setting, std::string_v
 }  // namespace
 
 std::optional<Failure> try_program(const ir::Module& module, const Setting& setting, std::string_view only_route) {
-  constexpr rlimit kHangSeconds{30, 30}, kNoCore{0, 0};
+  constexpr rlimit kHangSeconds{10, 10}, kNoCore{0, 0};
   static Note& note =
       *static_cast<Note*>(mmap(nullptr, sizeof(Note), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
   note = {};
+  Dispatch dispatch = dispatch_for(module, setting);
   const pid_t child = fork();
   if (child < 0) throw std::system_error(errno, std::generic_category(), "fork");
   if (child == 0) {
     setrlimit(RLIMIT_CPU, &kHangSeconds);
     setrlimit(RLIMIT_CORE, &kNoCore);
-    take_routes(module, setting, only_route, note);
+    take_routes(module, setting, std::move(dispatch), only_route, note);
     _exit(0);
   }
   int status = 0;
@@ -168,9 +201,10 @@ std::optional<Failure> try_program(const ir::Module& module, const Setting& sett
 }
 
 std::string write_case(const ir::Module& module, const Setting& setting) {
-  return fmt::format("// groups {} {} {} subgroup {} threads {} robust {:d} portable {:d}\n{}", setting.groups[0],
-                     setting.groups[1], setting.groups[2], setting.subgroup_size, setting.threads, setting.is_robust,
-                     setting.is_portable, ir::print(module));
+  return fmt::format(
+      "// groups {} subgroup {} threads {} guards_start {:d} robust {:d} trusting {:d} portable {:d} skip {}\n{}",
+      fmt::join(setting.groups, " "), setting.subgroup_size, setting.threads, setting.guards_start, setting.is_robust,
+      setting.trusts_inner_indices, setting.is_portable, setting.skipped, ir::print(module));
 }
 
 Setting setting_of_case(const std::string& text) {
@@ -179,7 +213,9 @@ Setting setting_of_case(const std::string& text) {
   std::istringstream line(text.substr(text.find("// groups")));
   line.exceptions(std::ios::failbit);
   line >> label >> label >> setting.groups[0] >> setting.groups[1] >> setting.groups[2] >> label >>
-      setting.subgroup_size >> label >> setting.threads >> label >> setting.is_robust >> label >> setting.is_portable;
+      setting.subgroup_size >> label >> setting.threads >> label >> setting.guards_start >> label >>
+      setting.is_robust >> label >> setting.trusts_inner_indices >> label >> setting.is_portable >> label >>
+      setting.skipped;
   return setting;
 }
 

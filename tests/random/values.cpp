@@ -38,7 +38,7 @@ const Generator::Known* Generator::choose(Type type, bool wants_uniform, bool wa
   u32 candidates = random_.one_in(2) ? 3 : ~0U;
   const Known* best = nullptr;
   for (auto known = scope_.known.rbegin(); known != scope_.known.rend() && candidates > 0; ++known) {
-    if (b.type(known->value) != type || (wants_uniform && !known->is_uniform) || (wants_index && known->most > ~0U))
+    if (b.type(known->value) != type || (wants_uniform && !known->is_uniform) || (wants_index && !known->is_index))
       continue;
     --candidates;
     if (best == nullptr || Random(known->tag ^ salt).bits() > Random(best->tag ^ salt).bits()) best = &*known;
@@ -54,31 +54,6 @@ Generator::Known Generator::pick(Type type, bool wants_uniform) {
   return picked;
 }
 
-Generator::Known Generator::pick_index(bool wants_uniform) {
-  const Known* known = choose(Type::I32, wants_uniform, !random_.one_in(4));
-  const Random after(random_.bits());
-  const Known picked = known != nullptr && !random_.one_in(4) ? *known : random_id(wants_uniform);
-  random_ = after;
-  return picked;
-}
-
-Generator::Known Generator::random_id(bool wants_uniform) {
-  const u32 axis = random_.one_in(2) ? 0 : random_.below(3);
-  const u32 size = recipe_.local_size[axis], groups = recipe_.setting.groups[axis];
-  switch (random_.below(wants_uniform ? 3 : 12)) {
-    case 0: return {id(Op::GroupId, axis), true, groups - 1};
-    case 1: return {id(Op::GroupCount, axis), true, groups};
-    case 2: return {with(Op::Iand, load(array_for(Use::Input, Type::I32), b.word(axis)), 7), true, 7};
-    case 3: return {id(random_.one_in(2) ? Op::SubgroupId : Op::SubgroupLane), false, invocations() - 1};
-    case 4:
-    case 5: return {id(Op::LocalId, axis), false, size - 1};
-    case 6:
-    case 7:
-    case 8: return {id(Op::GlobalId, axis), false, size * groups - 1};
-    default: return {id(Op::LocalIndex), false, invocations() - 1};
-  }
-}
-
 Generator::Known Generator::fresh(Type type, bool wants_uniform) {
   if (type == Type::Bool) {
     const Known word = fresh(Type::I32, wants_uniform);
@@ -89,26 +64,8 @@ Generator::Known Generator::fresh(Type type, bool wants_uniform) {
     return {b.constant(type, random_.one_in(2) ? small : random_.pick(edge_values(type))), true};
   }
   const bool is_uniform = wants_uniform || random_.one_in(3);
-  const Value index = affine(id(is_uniform ? Op::GroupId : Op::GlobalId), 1, random_.below(64));
-  return {load(array_for(Use::Input, type), index), is_uniform};
-}
-
-Generator::Known Generator::condition(bool wants_uniform) {
-  switch (random_.below(4)) {
-    case 0: return pick(Type::Bool, wants_uniform);
-    case 1: {
-      const Known index = pick_index(wants_uniform), limit = pick_index(true);
-      const Value constant = b.word(random_.bits() % (std::min<u64>(index.most, 64) + 2));
-      const Value other = random_.one_in(3) ? limit.value : constant;
-      const Op op = random_.pick(std::array{Op::Ult, Op::Ult, Op::Uge, Op::Ilt, Op::Ige, Op::Ieq, Op::Ine});
-      return {b.alu(op, {index.value, other}), index.is_uniform && limit.is_uniform};
-    }
-    default: {
-      const Known word = pick(Type::I32, wants_uniform);
-      const Op op = random_.one_in(2) ? Op::Ieq : Op::Ine;
-      return {with(op, with(Op::Iand, word.value, 1 + random_.below(6)), 0), word.is_uniform};
-    }
-  }
+  const Op source = !is_uniform ? Op::GlobalId : recipe_.coupling == Coupling::Seamless ? Op::GroupCount : Op::GroupId;
+  return {read(memory_for(Use::Input, type), affine(id(source), 1, random_.below(64))), is_uniform};
 }
 
 // Engines may differ in which NaN they give, so its bits must not get out.
@@ -116,13 +73,16 @@ Generator::Value Generator::without_nan(Value x) {
   return is_float(b.type(x)) ? b.alu(Op::Bcsel, {b.alu(Op::Feq, {x, x}), x, b.real(b.type(x), 7)}) : x;
 }
 
-void Generator::observe(Value value) {
+Generator::Value Generator::as_word(Value value) {
   const Type type = b.type(value);
   if (type == Type::Bool) value = b.alu(Op::B2i, Type::I32, {value});
   if (is_float(type)) value = b.alu(Op::Bitcast, ir::int_type(bit_width(type)), {without_nan(value)});
   if (bit_width(type) == 64) value = b.alu(Op::Ixor, {b.alu(Op::Unpack64X, {value}), b.alu(Op::Unpack64Y, {value})});
-  if (b.type(value) != Type::I32) value = b.alu(Op::U2u, Type::I32, {value});
-  b.set(scope_.checksum, b.alu(Op::Iadd, {affine(b.get(scope_.checksum), 31, 0), value}));
+  return b.type(value) == Type::I32 ? value : b.alu(Op::U2u, Type::I32, {value});
+}
+
+void Generator::observe(Value value) {
+  b.set(scope_.checksum, b.alu(Op::Iadd, {affine(b.get(scope_.checksum), 31, 0), as_word(value)}));
 }
 
 void Generator::define(Known known) {
@@ -178,28 +138,32 @@ void Generator::add_alu() {
   define(result);
 }
 
-// The arithmetic that addresses are made of.
-void Generator::add_index() {
-  const Known x = pick_index(), y = pick_index(random_.one_in(2));
-  const u32 small = 1 + random_.below(5), shift = 1 + random_.below(4);
-  const auto derive = [&](Value value, u64 most) { define({value, x.is_uniform, x.most > ~0U ? x.most : most}); };
-  const auto combine = [&](Value value, u64 most) {
-    define({value, x.is_uniform && y.is_uniform, (x.most | y.most) > ~0U ? ~u64{0} : most});
+// A few ops that instruction selection makes one of.
+void Generator::add_idiom() {
+  const bool wants_uniform = random_.one_in(4), is_wide = random_.one_in(3) && recipe_.has_every_type;
+  const Type real = is_wide ? Type::F64 : Type::F32, integer = is_wide ? Type::I64 : Type::I32;
+  const u32 way = random_.below(8);
+  const Value x = pick(way < 2 ? real : Type::I32, wants_uniform).value, y = pick(b.type(x), wants_uniform).value;
+  const auto perhaps = [&](Op op, Value value) { return random_.one_in(2) ? b.alu(op, {value}) : value; };
+  const auto flag = [&] { return b.alu(Op::B2i, integer, {condition(wants_uniform)}); };
+  const auto widened = [&](Value word) {
+    return is_wide ? b.alu(random_.one_in(3) ? Op::I2i : Op::U2u, integer, {word}) : word;
   };
-  switch (random_.below(12)) {
-    case 0: return derive(affine(x.value, small, shift), x.most * small + shift);
-    case 1: return derive(b.alu(Op::Ishl, {x.value, b.word(shift)}), x.most << shift);
-    case 2: return derive(b.alu(Op::Ushr, {x.value, b.word(shift)}), x.most >> shift);
-    case 3: return derive(with(Op::Iand, x.value, random_.one_in(2) ? (2 << shift) - 1 : -(1 << shift)), x.most);
-    case 4: return derive(with(random_.one_in(2) ? Op::Udiv : Op::Umod, x.value, small * shift), x.most);
-    case 5: return derive(with(random_.one_in(2) ? Op::Ixor : Op::Ior, x.value, small), x.most | 7);
-    case 6: return derive(b.alu(Op::Isub, {b.word(x.most), x.value}), x.most);
-    case 7: return derive(affine(x.value, 1, (random_.one_in(2) ? 0 : 1U << 31) - small * shift), ~0U);  // wraps
-    case 8: return combine(b.alu(Op::Imul, {x.value, y.value}), x.most * y.most);
-    case 9:
-      return combine(b.alu(random_.one_in(2) ? Op::Umin : Op::Imax, {x.value, y.value}), std::max(x.most, y.most));
-    default: return combine(b.alu(Op::Iadd, {x.value, y.value}), x.most + y.most);
-  }
+  const auto make = [&] {
+    switch (way) {
+      case 0: return b.alu(Op::Bcsel, {random_.one_in(2) ? b.alu(Op::Flt, {x, y}) : b.alu(Op::Flt, {y, x}), x, y});
+      case 1:
+        return b.alu(Op::Ffma,
+                     {perhaps(Op::Fneg, x), perhaps(Op::Fneg, y), perhaps(Op::Fneg, pick(real, wants_uniform).value)});
+      case 2: return b.alu(Op::Iadd, {widened(x), flag()});
+      case 3: return b.alu(Op::Iand, {widened(x), b.alu(Op::Ineg, {flag()})});
+      case 4: return b.alu(Op::Iand, {widened(x), b.alu(Op::Inot, {widened(y)})});
+      case 5: return b.alu(Op::Imul, {widened(x), widened(y)});
+      case 6: return b.alu(Op::UnpackHalf, {random_.one_in(2) ? with(Op::Ushr, x, 16) : with(Op::Iand, x, 0xffff)});
+      default: return b.alu(Op::UmulHigh, {x, b.alu(Op::ImulHigh, {x, y})});
+    }
+  };
+  define({make(), wants_uniform});
 }
 
 void Generator::add_local() {
@@ -211,8 +175,9 @@ void Generator::add_local() {
 }
 
 void Generator::add_subgroup_op() {
+  if (recipe_.coupling <= Coupling::None) return;
   const Type type = random_type();
-  const Value x = pick(type).value, vote = condition(false).value;
+  const Value x = pick(type).value, vote = condition(false);
   const u32 size = recipe_.setting.subgroup_size;
   const auto on = [&](Op op, Type result, Value arg, u64 imm = 0) { define({b.emit(op, result, {arg}, imm)}); };
   switch (random_.below(9)) {
@@ -222,8 +187,12 @@ void Generator::add_subgroup_op() {
     case 3:
       return random_.one_in(2) ? on(Op::VoteEqual, Type::Bool, without_nan(x))
                                : define({b.emit(Op::Elect, Type::Bool)});
-    case 4:
-    case 5: return define({shuffle_or_own(x, with(Op::Iand, pick_index().value, size - 1))});
+    case 4: return define({shuffle_or_own(x, with(Op::Iand, pick_index(random_.one_in(3)).value, size - 1))});
+    case 5: {
+      const Op move = random_.pick(std::array{Op::Ixor, Op::Iadd, Op::Ior, Op::Iand});
+      return define(
+          {shuffle_or_own(x, with(Op::Iand, with(move, id(Op::SubgroupLane), random_.below(size)), size - 1))});
+    }
     default: {
       const Op op = random_.pick(std::array{Op::Reduce, Op::Reduce, Op::InclusiveScan, Op::ExclusiveScan});
       ir::Reduction reduction{random_.pick(reductions_on(type))};
@@ -240,7 +209,8 @@ void Generator::add_pressure() {
     const Type type = random_type();
     const Known x = pick(type, wants_uniform), y = fresh(type, wants_uniform);
     const Value value = b.alu(is_float(type) ? Op::Fadd : Op::Ixor, {x.value, y.value});
-    scope_.known.push_back({value, x.is_uniform && y.is_uniform, ~u64{0}, random_.bits(), true});
+    scope_.known.push_back(
+        {.value = value, .is_uniform = x.is_uniform && y.is_uniform, .tag = random_.bits(), .is_seen_late = true});
   }
 }
 

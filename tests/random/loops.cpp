@@ -1,0 +1,83 @@
+// Loops that are sure to end: each has a counter that rises towards a bound.
+#include <algorithm>
+
+#include "generator.h"
+
+namespace weft::test {
+
+/// Returns the counter's first value, with the bound that holds for it in the body.
+Generator::Known Generator::plan_counter(Construct& loop, u32 trips) {
+  Known first = bounded(b.word(0), true, 0), bound = number(1 + random_.below(trips));
+  loop.step = b.word(1);
+  const u32 way = random_.below(3);
+  if (way == 0) bound = index_below(pick_index(loop.wants_uniform), trips + 1);
+  if (way == 1) {  // each invocation starts at its own index
+    first = pick_index(loop.wants_uniform);
+    const u32 step = random_.pick(std::array{3U, 8U, 16U, invocations(), invocations() * group_count()});
+    loop.step = number(step).value;
+    bound = number(step * trips - random_.below(step));
+  }
+  loop.bound = random_.one_in(3) && recipe_.hides_uniformity ? plus(bound.value, varying_zero()) : bound.value;
+  loop.stops = random_.one_in(3) && first.most >> 30 == 0 ? Op::Ige : Op::Uge;
+  loop.tests_last = random_.one_in(4);
+  const u64 most = std::max<u64>(bound.most, 1) - 1;
+  return bounded(first.value, first.is_uniform, loop.tests_last ? std::max(first.most, most) : most);
+}
+
+void Generator::exit_past_bound(const Construct& loop, Value counter, const Values& values) {
+  b.exit_if(b.alu(loop.stops, {counter, loop.bound}), loop.value, values);
+}
+
+void Generator::repeat(const Construct& loop) {
+  const ir::ValueRange params = b.function().params(loop.value);
+  const std::vector<Slot>& slots = loop.slots;
+  Values values = pick_for(loop);
+  const bool rotates = random_.one_in(slots.size() > 4 ? 2 : 6);
+  for (u32 i = 0; i < slots.size(); ++i) {
+    if (slots[i].step) {
+      values[i] = plus(params[1 + i], slots[i].step);
+    } else if (rotates && !random_.one_in(6)) {  // takes the next param that is like it, which makes cycles of moves
+      u32 other = (i + 1) % slots.size();
+      while (slots[other] != slots[i]) other = (other + 1) % slots.size();
+      values[i] = params[1 + other];
+    }
+  }
+  const Value next = plus(params[0], loop.step);
+  if (loop.tests_last) exit_past_bound(loop, next, values);
+  values.insert(values.begin(), next);
+  b.repeat(loop.value, values);
+}
+
+void Generator::add_loop(const Statement& statement) {
+  constexpr u32 kMostTripsInAll = 30;
+  const u32 wanted_trips = random_.one_in(6) ? 2 + random_.below(18) : 3;
+  const u32 trips = std::clamp(kMostTripsInAll / trips_here_, 2U, wanted_trips);
+  Construct loop = random_construct();
+  std::vector<Known> params{plan_counter(loop, trips)};
+  for (const Slot& slot : loop.slots) params.push_back({pick(slot.type, slot.is_uniform).value, slot.is_uniform});
+  if (random_.one_in(2)) {
+    const Known start = pick_index(), step = pick_index(true);
+    loop.slots.push_back({Type::I32, false, step.value});
+    params.push_back(bounded(start.value, false, start.most + step.most * (trips + 1)));
+  }
+
+  Values values;
+  for (const Known& param : params) values.push_back(param.value);
+  loop.value = b.begin_loop(values, random_.pick(std::array<ir::Flags, 5>{ir::kDontUnroll, ir::kUnroll}));
+  scope_.open.push_back(loop);
+  const size_t known_outside = scope_.known.size();
+  for (u32 i = params.size(); i-- > 0;) {
+    params[i].value = values[i] = b.function().params(loop.value)[i];
+    params[i].tag = random_.bits();
+    scope_.known.push_back(params[i]);
+  }
+  if (!loop.tests_last) exit_past_bound(loop, values[0], {values.begin() + 1, values.end()});
+
+  const u32 trips_outside = std::exchange(trips_here_, trips_here_ * trips);
+  add_region(statement.bodies[0], [&] { repeat(loop); });
+  trips_here_ = trips_outside;
+  scope_.known.resize(known_outside);
+  close_construct();
+}
+
+}  // namespace weft::test
