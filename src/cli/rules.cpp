@@ -1,8 +1,12 @@
-// weft rules prove, and weft rules redundant.
-#include <fmt/core.h>
+// weft rules prove, and weft rules redundant. They hand over to weft-prover, so that no other command has to load Z3.
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
 
 #include "cli/command.h"
-#include "rules/checks/reports.h"
+#include "ir/fail.h"
 #include "runtime/cores.h"
 
 namespace weft::cli {
@@ -14,13 +18,11 @@ class RuleCheck : public Command {
     arguments.text("file", "FILE", path_, "Rules to check beside the built-in ones (default: the built-in rules)");
   }
 
-  int run() override {
-    const rules::Report report = check(path_.empty() ? std::nullopt : std::optional(rules::read_source(path_)));
-    fmt::print("{}", report.text);
-    return report.has_passed ? kSuccess : kFailure;
+  [[noreturn]] void become_prover(const char* check, u32 threads) const {
+    const std::string prover = std::filesystem::canonical("/proc/self/exe").replace_filename("weft-prover");
+    execl(prover.c_str(), prover.c_str(), check, std::to_string(threads).c_str(), path_.c_str(), nullptr);
+    fail_invalid("cannot run {}: {}", prover, std::strerror(errno));
   }
-
-  virtual rules::Report check(const std::optional<rules::Source>& file) const = 0;
 
  private:
   std::string path_;
@@ -32,17 +34,13 @@ class ProveRules : public RuleCheck {
     arguments.number("--threads", 1, 1024, threads_, "Rules to prove at once (default: one for each core)");
   }
 
-  rules::Report check(const std::optional<rules::Source>& file) const override {
-    return rules::report_proofs(file, threads_);
-  }
+  int run() override { become_prover("prove", threads_); }
 
   u32 threads_ = runtime::usable_cores();
 };
 
 class FindRedundantRules : public RuleCheck {
-  rules::Report check(const std::optional<rules::Source>& file) const override {
-    return rules::report_redundancy(file);
-  }
+  int run() override { become_prover("redundant", 1); }
 };
 
 const Registration kRules("rules", "Check the optimiser's rewrite rules");

@@ -1,9 +1,11 @@
 // Parses the command line, runs a registered subcommand, and reports its failure.
+#include <fmt/core.h>
+
 #include <CLI/CLI.hpp>
 #include <cstring>
 
 #include "cli/command.h"
-#include "ir/fail.h"
+#include "cli/main/exit_code.h"
 
 namespace weft::cli {
 namespace {
@@ -63,11 +65,16 @@ struct Subcommand {
   std::unique_ptr<Command> command;
 };
 
-/// Declaring every subcommand's options would take longer than compiling a shader, so only `chosen` gets them.
+std::string_view first_word(std::string_view name) { return name.substr(0, name.find(' ')); }
+
+/// Declaring every subcommand would take longer than compiling a shader. So one that is `chosen` is alone, and without
+/// one they are only listed.
 std::vector<Subcommand> add_subcommands(CLI::App& root, std::string_view chosen) {
   std::vector<const Registration*> registered;
   for (const Registration* entry = Registration::first; entry != nullptr; entry = entry->next)
     registered.push_back(entry);
+  const auto is_other = [&](const Registration* entry) { return first_word(entry->name) != chosen; };
+  if (!std::ranges::all_of(registered, is_other)) std::erase_if(registered, is_other);
   // This also puts each group before its members.
   std::sort(registered.begin(), registered.end(), [](auto* a, auto* b) { return std::strcmp(a->name, b->name) < 0; });
 
@@ -76,7 +83,7 @@ std::vector<Subcommand> add_subcommands(CLI::App& root, std::string_view chosen)
     const std::vector<std::string> words = CLI::detail::split(entry->name, ' ');
     CLI::App* group = words.size() == 1 ? &root : root.get_subcommand(words[0]);
     CLI::App* app = group->add_subcommand(words.back(), entry->summary)->require_subcommand(0, 1);
-    if (entry->make == nullptr || words[0] != chosen) continue;
+    if (entry->make == nullptr || is_other(entry)) continue;
     subcommands.push_back({app, entry->make()});
     AppArguments arguments(*app);
     subcommands.back().command->declare(arguments);
@@ -103,28 +110,9 @@ int run_subcommand(int argc, char** argv) {
   return kUsage;
 }
 
-int report(const char* prefix, const char* message, ExitCode code) {
-  std::fflush(stdout);
-  std::fprintf(stderr, "weft: %s%s\n", prefix, message);
-  return code;
-}
-
 }  // namespace
 }  // namespace weft::cli
 
 int main(int argc, char** argv) {
-  using namespace weft::cli;
-  try {
-    const int code = run_subcommand(argc, argv);
-    if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return code;
-    return report("cannot write the output: ", std::strerror(errno), kFailure);
-  } catch (const weft::Error& error) {
-    return report("", error.what(), error.kind() == weft::Error::Kind::Internal ? kInternal : kFailure);
-  } catch (const std::bad_alloc&) {
-    return report("", "out of memory", kFailure);
-  } catch (const std::system_error& error) {
-    return report("", error.what(), kFailure);
-  } catch (const std::exception& error) {
-    return report("internal error: ", error.what(), kInternal);
-  }
+  return weft::cli::exit_code_of([&] { return weft::cli::run_subcommand(argc, argv); });
 }
