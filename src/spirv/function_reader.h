@@ -34,7 +34,7 @@ struct Place {
   const TypeInfo* type = nullptr;
   ir::Value ref;                      ///< For a built-in vector, the index of the component once one is chosen.
   ir::DataTypeId data;                ///< Of memory or a table.
-  const ir::Value* locals = nullptr;  ///< Null where a constant index has gone past the end.
+  const ir::Value* locals = nullptr;  ///< Null for a place that reads as zeros: a null, or one past an end.
   u32 built_in = 0;
 };
 
@@ -153,9 +153,13 @@ class FunctionReader {
   Values load(const Place& place);
   ir::Value* load_into(const Place& place, ir::Value* values);
   void store(const Place& place, Operand value);
+  void store_id(const Place& place, u32 id);
   const ir::Value* store_from(const Place& place, const ir::Value* values);
   void copy(const Place& to, const Place& from);
   void define_from(Instruction in, const Place& place);
+  bool is_copied_straight(Instruction load);
+  void read_load(Instruction in);
+  void read_store(Instruction in);
   void read_copy_memory(Instruction in);
   void read_array_length(Instruction in);
   void read_atomic(Instruction in, const AtomicRow& row);

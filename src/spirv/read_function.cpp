@@ -74,7 +74,7 @@ void FunctionReader::bind_params() {
 void FunctionReader::initialise_globals() {
   const auto initialise = [&](Instruction declaration) {
     index_.current = declaration;
-    store(place(declaration[2]), operand(declaration[4]));
+    store_id(place(declaration[2]), declaration[4]);
   };
   for (const VariableUse& use : index_.variables) {
     const Instruction in = use.declaration;

@@ -9,8 +9,8 @@ namespace weft::spirv {
 bool FunctionReader::read_memory(Instruction in) {
   const auto semantics = [&](u32 at) { return static_cast<u16>(globals_.constants.literal(in[at])); };
   switch (in.opcode()) {
-    case spv::OpLoad: define_from(in, accessed(in[3], in.optional(4))); break;
-    case spv::OpStore: store(accessed(in[1], in.optional(3)), operand(in[2])); break;
+    case spv::OpLoad: read_load(in); break;
+    case spv::OpStore: read_store(in); break;
     case spv::OpCopyMemory: read_copy_memory(in); break;
     case spv::OpAccessChain:
     case spv::OpInBoundsAccessChain:
@@ -103,6 +103,14 @@ void FunctionReader::store(const Place& place, Operand value) {
   }
 }
 
+// WGSL's compilers clear each array by storing a null, which needs no zeroed copy to be read from.
+void FunctionReader::store_id(const Place& place, u32 id) {
+  const TypeInfo& type = types_.of(index_[id]);
+  if (!type.is_boxed || index_[id].opcode() != spv::OpConstantNull) return store(place, operand(id));
+  types_.require_same(*place.type, type);
+  copy(place, {.kind = Place::Kind::Locals, .type = &type});
+}
+
 const ir::Value* FunctionReader::store_from(const Place& place, const ir::Value* values) {
   index_.spend(1);
   if (place.type->is_composite()) {
@@ -131,6 +139,31 @@ void FunctionReader::copy(const Place& to, const Place& from) {
   copy(step(to, at), step(from, at));
   b_.repeat(loop, {b_.alu(ir::Op::Iadd, {at, b_.word(1)})});
   b_.end();
+}
+
+/// Whether a boxed value is only loaded to be stored by the next instruction, and so needs no box. Two buffers might
+/// overlap in part.
+bool FunctionReader::is_copied_straight(Instruction load) {
+  if (load.opcode() != spv::OpLoad || !result_type(load).is_boxed) return false;
+  const Instruction store = load.next();
+  if (store.opcode() != spv::OpStore || store[2] != load[2] || binding(index_[load[2]]).use_count != 1) return false;
+  return std::ranges::any_of(std::array{load[3], store[1]}, [&](u32 pointer) {
+    const u32 storage = types_.of(index_[pointer]).storage;
+    return storage == spv::StorageClassFunction || storage == spv::StorageClassPrivate;
+  });
+}
+
+void FunctionReader::read_load(Instruction in) {
+  const Place from = accessed(in[3], in.optional(4));
+  if (!is_copied_straight(in)) return define_from(in, from);
+  const Place to = accessed(in.next()[1], in.next().optional(3));
+  types_.require_same(*to.type, *from.type);
+  copy(to, from);
+}
+
+void FunctionReader::read_store(Instruction in) {
+  const Instruction source = index_[in[2]].instruction;
+  if (source.next() != in || !is_copied_straight(source)) store_id(accessed(in[1], in.optional(3)), in[2]);
 }
 
 void FunctionReader::read_copy_memory(Instruction in) {

@@ -86,7 +86,7 @@ void FunctionReader::declare_variable(const Definition& declaration) {
   } else {
     define(declaration.id, variable_place(declaration));
   }
-  if (in.size() > 4) store(place(declaration.id), operand(in[4]));
+  if (in.size() > 4) store_id(place(declaration.id), in[4]);
 }
 
 Place FunctionReader::box_place(const TypeInfo& type, ir::Value ref) {
@@ -112,7 +112,7 @@ Place FunctionReader::step(Place place, ir::Value at) {
   if (place.kind == Place::Kind::BuiltIn) {
     place.ref = at;
   } else if (place.kind == Place::Kind::Locals) {
-    require(literal.has_value(), "an access chain comes before the one that it continues");
+    require(literal || place.locals == nullptr, "an access chain comes before the one that it continues");
     const bool is_inside = place.locals != nullptr && *literal < whole.length;
     place.locals = is_inside ? place.locals + whole.part(*literal).first_scalar : nullptr;
   } else if (is_struct) {

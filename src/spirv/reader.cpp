@@ -34,6 +34,7 @@ class CallChecker {
 };
 
 ir::Module read_module(Index& index, const ReadOptions& options) {
+  index.build();
   Globals globals(index, options);
   std::vector<Binding> bindings(index.slot_count());
   std::vector<std::vector<ir::FunctionId>> callees;
@@ -49,12 +50,11 @@ ir::Module read_module(Index& index, const ReadOptions& options) {
   return std::move(globals.module);
 }
 
-/// Runs `work` on the module's index, and adds to any error the instruction that was being read.
+/// Runs `work` on an index that is not yet built, and adds to any error the instruction that was being read.
 template <class Work>
 auto with_index(std::span<const u32> words, Work work) {
   Index index(words);
   try {
-    index.build();
     return work(index);
   } catch (const Error& error) {
     if (!index.current || index.current.opcode() == spv::OpCapability) throw;
@@ -73,8 +73,12 @@ ir::Module read(std::span<const u32> words, const ReadOptions& options) {
 std::vector<EntryPoint> entry_points(std::span<const u32> words) {
   return with_index(words, [](Index& index) {
     std::vector<EntryPoint> found;
-    for (const Instruction in : index.globals)
+    for (u32 offset = kHeaderWords; offset < index.binary.size(); offset += index.current.size()) {
+      const Instruction in = index.current = index.binary.at(offset);
+      if (in.opcode() == spv::OpFunction) break;
+      if (in.opcode() == spv::OpCapability) check_capability(in[1]);
       if (in.opcode() == spv::OpEntryPoint) found.push_back({std::string(in.string(3)), stage_of(in)});
+    }
     return found;
   });
 }

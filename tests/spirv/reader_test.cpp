@@ -137,6 +137,31 @@ TEST(Reader, LeavesArrayLengthsToSpecialisation) {
   EXPECT_EQ(run_sample(spirv::read(sample_named("arrays_sized_by_spec_constants")), dispatch)[2], 6 * 2 + 10);
 }
 
+TEST(Reader, CopiesALargeArrayOnce) {
+  const ir::Module module = spirv::read(
+      from_function("uint f(uint x) { uint a[2000], b[2000]; a[x] = x; b = a; a[x] = 0; return b[x] + 1; }"));
+  EXPECT_EQ(find_all(module, ir::Op::Loop).size(), 1);
+  EXPECT_EQ(run_sample(module)[7], 8);
+}
+
+TEST(Reader, ClearsALargeArrayWithoutATableOfZeros) {
+  const ir::Module module = spirv::read(Assembly{.globals = R"(
+    %Tile = OpTypeArray %uint %u2000
+    %TilePtr = OpTypePointer Private %Tile
+    %CellPtr = OpTypePointer Private %uint
+    %null = OpConstantNull %Tile
+    %tile = OpVariable %TilePtr Private)",
+                                                 .body = R"(
+    %cell = OpAccessChain %CellPtr %tile %u1999
+    OpStore %cell %u7
+    OpStore %tile %null
+    %r = OpLoad %uint %cell
+    OpStore %out %r
+    OpReturn)"}());
+  EXPECT_EQ(module.variables.size(), 2);
+  EXPECT_THAT(run_sample(module), Each(0));
+}
+
 TEST(Reader, ChoosesAnEntryPointByName) {
   const std::vector<u32> words = sample_named("two_entry_points");
   EXPECT_EQ(run_sample(spirv::read(words, {.entry_point = "one"}))[0], 3);
