@@ -184,10 +184,19 @@ class ValueSplitter : public ir::Rewriter {
     return b.alu(ir::Op::Pack64, inst.type, words);
   }
 
+  /// By votes alone, since the module need not have the capability to read another lane.
   ir::Value vote_equal(ir::Value value) {
-    const ir::Value first = word_by_word({.op = ir::Op::ReadFirst, .type = b.type(value)}, {value});
-    return b.emit(ir::Op::VoteAll, ir::Type::Bool,
-                  {b.alu(is_float(b.type(value)) ? ir::Op::Feq : ir::Op::Ieq, {value, first})});
+    std::vector<ir::Value> words = lowerer_.split(b, {value});
+    ir::Value is_equal = b.boolean(true);
+    if (is_float(b.type(value))) {
+      // The two zeros are equal, and a NaN equals nothing.
+      const ir::Value is_zero = b.alu(ir::Op::Feq, {value, b.real(b.type(value), 0)});
+      words[1] = b.alu(ir::Op::Bcsel, {is_zero, b.word(0), words[1]});
+      is_equal = b.alu(ir::Op::Feq, {value, value});
+    }
+    for (const ir::Value word : words)
+      is_equal = b.alu(ir::Op::Iand, {is_equal, b.emit(ir::Op::VoteEqual, ir::Type::Bool, {word})});
+    return is_equal;
   }
 
   [[noreturn]] void refuse(const ir::Inst& inst, ir::Type type) const {

@@ -7,8 +7,6 @@
 namespace weft::spirv {
 namespace {
 
-constexpr u32 kCapabilityFloatControls2 = 6029;
-
 // clang-format off
 constexpr u32 kSupportedCapabilities[] = {
     spv::CapabilityMatrix, spv::CapabilityShader, spv::CapabilityFloat16, spv::CapabilityFloat64, spv::CapabilityInt64,

@@ -2,6 +2,8 @@
 
 #include <spirv/unified1/NonSemanticShaderDebugInfo100.h>
 
+#include "spirv/fast_math.h"
+
 namespace weft::spirv {
 namespace {
 
@@ -19,17 +21,6 @@ std::optional<ir::Stage> supported_stage(u32 execution_model) {
 ir::Stage stage_of(Instruction entry_point) {
   if (const std::optional<ir::Stage> stage = supported_stage(entry_point[1])) return *stage;
   fail_unsupported("the entry point '{}' is not a compute, vertex or fragment shader", entry_point.string(3));
-}
-
-ir::Flags flags_of_fast_math(u32 mode) {
-  constexpr u32 kAllowContract = 0x10000;
-  constexpr u32 kAllowTransform = 0x40000;
-  if ((mode & spv::FPFastMathModeFastMask) != 0) return ir::kAllLiberties;
-  if ((mode & kAllowContract) == 0) return ir::kPrecise;
-  return ((mode & spv::FPFastMathModeNotNaNMask) != 0 ? ir::kNoNan : 0) |
-         ((mode & spv::FPFastMathModeNotInfMask) != 0 ? ir::kNoInf : 0) |
-         ((mode & spv::FPFastMathModeNSZMask) != 0 ? ir::kNoSignedZero : 0) |
-         ((mode & kAllowTransform) != 0 ? ir::kRealAlgebra : 0);
 }
 
 Globals::Globals(Index& module_index, const ReadOptions& read_options)

@@ -74,7 +74,4 @@ class Globals {
 /// Refuses, by name, a stage that Weft lacks.
 ir::Stage stage_of(Instruction entry_point);
 
-/// The flags that an FPFastMathMode mask stands for.
-ir::Flags flags_of_fast_math(u32 mode);
-
 }  // namespace weft::spirv

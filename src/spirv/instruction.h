@@ -19,6 +19,7 @@ inline constexpr u32 kHeaderWords = 5;
 // Numbers that are newer than the oldest SPIRV-Headers that Weft builds with.
 inline constexpr u32 kOpExtInstWithForwardRefs = 4433;
 inline constexpr u32 kExecutionModeFastMathDefault = 6028;
+inline constexpr u32 kCapabilityFloatControls2 = 6029;
 
 /// The string that starts `words`.
 inline std::string_view string_in(std::span<const u32> words) {

@@ -1,6 +1,7 @@
 // Arithmetic, comparisons and conversions, one component at a time.
 #include <algorithm>
 
+#include "spirv/fast_math.h"
 #include "spirv/function_reader.h"
 
 namespace weft::spirv {

@@ -41,6 +41,7 @@ constexpr const char* kFragment = R"(#version 460
   layout(binding = 4) uniform isamplerCubeArray cubes;
   layout(binding = 5) uniform sampler2DMS many;
   layout(binding = 6) uniform usamplerBuffer texels;
+  layout(constant_id = 0) const int kStep = -1;
   vec4 tap(sampler2D s, vec2 uv) { if (uv.x < 0) discard; return textureOffset(s, uv, ivec2(1, -2), 0.5); }
   void main() {
     const ivec2 kOffsets[4] = {ivec2(0, 1), ivec2(-1, 0), ivec2(2, 2), ivec2(0, 0)};
@@ -49,6 +50,7 @@ constexpr const char* kFragment = R"(#version 460
     colour += texture(shadow, at.xyz) + textureGather(shadow, at.xy, at.z) + textureGatherOffsets(plain, at.xy, kOffsets, 2);
     colour += texture(cubes, at) + texelFetch(many, ivec2(gl_FragCoord), pick) + texelFetch(texels, pick);
     colour.xyz += textureSize(cubes, 1) + textureQueryLevels(plain) + textureSamples(many) + textureQueryLod(plain, at.xy).y;
+    colour += textureLodOffset(plain, at.zw, 1, ivec2(kStep, 2));
     if (gl_FrontFacing) demote;
     colour.w += helperInvocationEXT() ? gl_SubgroupSize : 0;
   })";

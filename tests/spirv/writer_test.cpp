@@ -38,7 +38,7 @@ TEST(Writer, KeepsAFragmentShadersModesAndImageOps) {
       {"OriginUpperLeft", "EarlyFragmentTests", "%at Centroid", "OpTerminateInvocation", "OpDemoteToHelper",
        "OpDPdxFine", "NonUniform", "OpImageSampleImplicitLod [^\n]* Bias.ConstOffset", "Grad %", "OpSampledImage",
        "OpImageSampleDrefImplicitLod", "OpImageDrefGather", "%uint_2 ConstOffsets", "OpImageFetch [^\n]* Sample",
-       "OpImageSampleImplicitLod %v4int", "OpImageQuerySizeLod %v3uint", "OpImageQueryLod"});
+       "OpImageSampleImplicitLod %v4int", "OpImageQuerySizeLod %v3uint", "OpImageQueryLod", "Lod.ConstOffset"});
 }
 
 TEST(Writer, KeepsOldBufferBlocksAndASpecialisedSize) {
@@ -68,6 +68,55 @@ TEST(Writer, KeepsSpecialisationConstantsOpen) {
 TEST(Writer, KeepsTheMemoryModelsOrdering) {
   expect_all(written(sample_named("memory_model")), {"OpStore [^\n]* MakePointerAvailable.NonPrivatePointer %uint_2",
                                                      "MakePointerVisible.NonPrivatePointer %uint_1"});
+}
+
+TEST(Writer, LetsBarriersOrderImagesUnderTheMemoryModel) {
+  expect_all(written(compile_glsl(R"(#version 460
+    #pragma use_vulkan_memory_model
+    #extension GL_KHR_memory_scope_semantics : require
+    layout(binding = 0, r32f) nonprivate uniform image2D tile;
+    void main() { imageStore(tile, ivec2(0), imageLoad(tile, ivec2(1))); })")),
+             {"OpImageRead [^\n]* NonPrivateTexel", "OpImageWrite [^\n]* NonPrivateTexel"});
+}
+
+TEST(Writer, SaysThatLocalAddressesMayAlias) {
+  EXPECT_THAT(written(compile_glsl(R"(#version 460
+    #extension GL_EXT_buffer_reference : require
+    layout(buffer_reference) buffer Cell { int value; };
+    layout(push_constant) uniform P { Cell a, b; };
+    void main() { Cell cells[2] = {a, b}; cells[a.value].value = 1; })")),
+              HasSubstr("%cells AliasedPointer"));
+}
+
+// SPIRV-Tools may be too old to know this capability.
+TEST(Writer, KeepsEachOpsFastMathMode) {
+  for (const auto& [mode, flags] : {std::pair<u32, u32>{0, ir::kPrecise}, {0x10001, ir::kNoNan}, {0x10000, 0}}) {
+    const std::vector<u32> words = Assembly{.capabilities = "OpCapability !6029",
+                                            .decorations = "OpDecorate %square !40 !" + std::to_string(mode),
+                                            .body = R"(
+      %f = OpBitcast %float %x
+      %square = OpFMul %float %f %f
+      %r = OpBitcast %uint %square
+      OpStore %out %r
+      OpReturn)"}();
+    const ir::Module module = spirv::read(spirv::optimise(words), {.fast_math = true});
+    std::vector<u32> found;
+    for (const ir::Value value : module.main().values())
+      if (module.main()[value].op == ir::Op::Fmul) found.push_back(module.main()[value].flags);
+    EXPECT_EQ(found, std::vector{flags});
+  }
+}
+
+TEST(Writer, ComparesSoftValuesAcrossLanesByVotesAlone) {
+  const std::vector<u32> words = from_function(R"(
+    #extension GL_EXT_shader_subgroup_extended_types_int64 : require
+    uint f(uint x) {
+    const double zero = packDouble2x32(uvec2(0, x << 31)), nan = packDouble2x32(uvec2(1, 0x7ff80000u + (x >> 9)));
+    return uint(subgroupAllEqual(zero)) + 2 * uint(subgroupAllEqual(nan)) + 4 * uint(subgroupAllEqual(double(x / 64))) +
+           8 * uint(subgroupAllEqual(uint64_t(x) << 32)) + 16 * uint(subgroupAllEqual(uint64_t(x))); })");
+  const std::vector<u32> soft = spirv::optimise(words, {.lowerings = {.soft_fp64 = true, .soft_int64 = true}});
+  glsl::validate(soft);
+  EXPECT_THAT(run_sample(spirv::read(soft)), testing::Each(5));
 }
 
 TEST(Writer, PrintsVectorsAsVectors) {

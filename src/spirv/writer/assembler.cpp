@@ -8,10 +8,20 @@ namespace weft::spirv {
 namespace {
 
 /// A number as a literal's words. One narrower than a word is extended as its sign says.
-std::vector<u32> number_words(ir::Type type, u64 bits, bool is_signed) {
-  if (ir::bit_width(type) == 64) return {static_cast<u32>(bits), static_cast<u32>(bits >> 32)};
-  return {static_cast<u32>(is_signed && ir::is_int(type) ? ir::sign_extend(type, bits) : bits)};
-}
+class NumberWords {
+ public:
+  NumberWords(ir::Type type, u64 bits, bool is_signed) : count_(ir::bit_width(type) == 64 ? 2 : 1) {
+    if (is_signed && ir::is_int(type)) bits = ir::sign_extend(type, bits);
+    both = {static_cast<u32>(bits), static_cast<u32>(bits >> 32)};
+  }
+
+  Words words() const { return {both.data(), count_}; }
+
+  std::array<u32, 2> both;
+
+ private:
+  size_t count_;
+};
 
 }  // namespace
 
@@ -26,8 +36,8 @@ void Section::add(u32 opcode, Words operands, Words more) {
   if (size > spv::OpCodeMask) fail_limit("the output needs an instruction of {} words, which SPIR-V cannot hold", size);
   if (words.size() > kMaxWords) fail_limit("the output grows past the limit of {} words", kMaxWords);
   words.push_back(static_cast<u32>(size) << spv::WordCountShift | opcode);
-  words.insert(words.end(), operands.begin(), operands.end());
-  words.insert(words.end(), more.begin(), more.end());
+  for (const u32 word : operands) words.push_back(word);
+  for (const u32 word : more) words.push_back(word);
 }
 
 bool has_capability(const ir::Preamble& preamble, u32 capability) {
@@ -88,19 +98,19 @@ u32 Assembler::scalar_type(ir::Type scalar, bool is_signed) {
 u32 Assembler::literal(ir::Type type, u64 bits, bool is_signed) {
   if (type == ir::Type::Bool)
     return constant(bits != 0 ? spv::OpConstantTrue : spv::OpConstantFalse, scalar_type(type));
-  return constant(spv::OpConstant, scalar_type(type, is_signed), number_words(type, bits, is_signed));
+  return constant(spv::OpConstant, scalar_type(type, is_signed), NumberWords(type, bits, is_signed).words());
 }
 
 u32 Assembler::spec_constant(const ir::SpecValue& value) {
   const u32 type = scalar_type(value.type, value.is_signed);
-  const std::vector<u32> bits = number_words(value.type, value.bits, value.is_signed);
-  u32& id = known(spv::OpSpecConstant, type, {value.constant_id, bits.front(), bits.back()});
+  const NumberWords bits(value.type, value.bits, value.is_signed);
+  u32& id = known(spv::OpSpecConstant, type, {value.constant_id, bits.both[0], bits.both[1]});
   if (id != 0) return id;
   id = new_id();
   if (value.type == ir::Type::Bool) {
     globals.add(value.bits != 0 ? spv::OpSpecConstantTrue : spv::OpSpecConstantFalse, {type, id});
   } else {
-    globals.add(spv::OpSpecConstant, {type, id}, bits);
+    globals.add(spv::OpSpecConstant, {type, id}, bits.words());
   }
   decorate(id, {spv::DecorationSpecId, value.constant_id});
   name(id, value.name);

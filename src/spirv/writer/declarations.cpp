@@ -126,9 +126,13 @@ u32 Declarations::write_struct(ir::DataTypeId id) {
   return result;
 }
 
+const ir::DataType& Declarations::without_arrays(ir::DataTypeId id) const {
+  while (is_array(module.types[id])) id = module.types[id].element;
+  return module.types[id];
+}
+
 void Declarations::decorate_matrix(u32 id, u32 member, ir::DataTypeId member_type) {
-  while (is_array(module.types[member_type])) member_type = module.types[member_type].element;
-  const ir::DataType& matrix = module.types[member_type];
+  const ir::DataType& matrix = without_arrays(member_type);
   if (matrix.kind != TypeKind::Matrix) return;
   const ir::DataType& column = module.types[matrix.element];
   const bool is_row_major = column.has_layout && column.stride > matrix.stride;
@@ -149,6 +153,13 @@ u32 Declarations::spec_value(ir::SpecId id) {
     wanted.pop_back();
   }
   return spec_values_[id];
+}
+
+// A specialisation constant cannot be a bitcast, but a sum may have either sign.
+u32 Declarations::signed_spec_value(ir::SpecId id) {
+  const ir::Type type = module.spec_values[id].type;
+  return out.constant(spv::OpSpecConstantOp, out.scalar_type(type, true),
+                      {spv::OpIAdd, spec_value(id), out.literal(type, 0)});
 }
 
 u32 Declarations::write_spec_value(const ir::SpecValue& value) {
@@ -175,8 +186,7 @@ u32 Declarations::table_constant(ir::DataTypeId id, std::span<const ir::SpecId>&
     if (module.spec_values[entry].op == ir::Op::Const)
       return out.literal(data.scalar, module.spec_values[entry].bits, data.is_signed);
     is_literal = false;
-    if (!data.is_signed) return spec_value(entry);
-    return out.constant(spv::OpSpecConstantOp, type(id), {spv::OpIAdd, spec_value(entry), out.literal(data.scalar, 0)});
+    return data.is_signed ? signed_spec_value(entry) : spec_value(entry);
   }
   bool are_literal = true;
   std::vector<u32> parts(data.element ? module.value_of(data.length) : data.members.size());
@@ -212,6 +222,12 @@ u32 Declarations::use_variable(ir::VariableId id) {
   const bool is_listed = out.preamble.version >= 0x10400 || is_stage_variable(module.variables[id].storage);
   if (is_listed && std::exchange(is_in_interface_[id], 1) == 0) interface_.push_back(variable(id));
   return variable(id);
+}
+
+void Declarations::annotate_temporary(u32 id, const ir::Variable& source) {
+  out.name(id, source.name);
+  // SPIR-V asks each variable that holds addresses whether they may alias.
+  if (without_arrays(source.type).kind == TypeKind::Address) out.decorate(id, {spv::DecorationAliasedPointer});
 }
 
 u32 Declarations::built_in(u32 number, u32 value_type) {

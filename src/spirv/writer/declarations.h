@@ -16,8 +16,10 @@ class Declarations {
   u32 type(ir::DataTypeId id);
   /// An integer is unsigned.
   u32 spec_value(ir::SpecId id);
+  u32 signed_spec_value(ir::SpecId id);
   /// Also puts it in the entry point's interface, where SPIR-V wants it there.
   u32 use_variable(ir::VariableId id);
+  void annotate_temporary(u32 id, const ir::Variable& source);
   u32 storage_class(ir::Storage storage) const;
   /// The input variable for a built-in that the IR has as an op.
   u32 built_in(u32 number, u32 value_type);
@@ -26,6 +28,7 @@ class Declarations {
 
  private:
   u32 write_type(ir::DataTypeId id);
+  const ir::DataType& without_arrays(ir::DataTypeId id) const;
   u32 write_struct(ir::DataTypeId id);
   void decorate_matrix(u32 id, u32 member, ir::DataTypeId member_type);
   u32 write_spec_value(const ir::SpecValue& value);

@@ -92,6 +92,7 @@ class FunctionWriter {
 
   // write_arithmetic.cpp
   u32 write_alu(ir::Value value);
+  u32 with_float_flags(u32 result, const ir::Inst& inst);
   u32 write_compound(ir::Value value);
   u32 write_select(ir::Value value);
   u32 write_second_half(u32 opcode, const ir::Inst& inst);

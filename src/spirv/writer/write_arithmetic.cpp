@@ -1,4 +1,5 @@
 // ALU ops.
+#include "spirv/fast_math.h"
 #include "spirv/writer/function_writer.h"
 
 namespace weft::spirv {
@@ -34,9 +35,18 @@ u32 FunctionWriter::write_alu(ir::Value value) {
   const u32 opcode = alu_opcode(inst.op, source);
   const u32 instruction = opcode != 0 ? 0 : opcode_for(kGlslRows, inst.op);
   if (opcode == 0 && instruction == 0) refuse(inst);
-  const u32 result = opcode != 0 ? emit(opcode, type_of(value), operands) : glsl(instruction, type_of(value), operands);
-  if ((inst.flags & ir::kPrecise) != 0 && ir::is_float(inst.type) && !is_conversion(inst.op))
+  const u32 type = type_of(value);
+  return with_float_flags(opcode != 0 ? emit(opcode, type, operands) : glsl(instruction, type, operands), inst);
+}
+
+// A module's FPFastMathDefault is not kept, so where it may have had one each op says what it allows.
+u32 FunctionWriter::with_float_flags(u32 result, const ir::Inst& inst) {
+  if (!ir::is_float(inst.type) && !ir::is_float(f_.type(inst.args[0]))) return result;
+  if (out_.has(kCapabilityFloatControls2)) {
+    out_.decorate(result, {spv::DecorationFPFastMathMode, fast_math_of(inst.flags)});
+  } else if ((inst.flags & ir::kPrecise) != 0 && ir::is_float(inst.type) && !is_conversion(inst.op)) {
     out_.decorate(result, {spv::DecorationNoContraction});
+  }
   return result;
 }
 
@@ -75,9 +85,9 @@ u32 FunctionWriter::write_compound(ir::Value value) {
       [[fallthrough]];
     case ir::Op::Ford:
     case ir::Op::Funord: {
-      u32 has_nan = emit(spv::OpIsNan, type, {arg(0)});
-      if (inst.args[0] != inst.args[1])
-        has_nan = emit(spv::OpLogicalOr, type, {has_nan, emit(spv::OpIsNan, type, {arg(1)})});
+      const auto is_nan = [&](size_t at) { return with_float_flags(emit(spv::OpIsNan, type, {arg(at)}), inst); };
+      u32 has_nan = is_nan(0);
+      if (inst.args[0] != inst.args[1]) has_nan = emit(spv::OpLogicalOr, type, {has_nan, is_nan(1)});
       return inst.op == ir::Op::Fneu || inst.op == ir::Op::Funord ? has_nan : emit(spv::OpLogicalNot, type, {has_nan});
     }
     default: return 0;

@@ -91,7 +91,7 @@ u32 FunctionWriter::emit(u32 opcode, u32 type, Words operands, Words more) {
   const u32 result = out_.new_id();
   const size_t first = code_.words.size();
   code_.add(opcode, {type, result}, operands);
-  code_.words.insert(code_.words.end(), more.begin(), more.end());
+  for (const u32 word : more) code_.words.push_back(word);
   code_.words[first] += static_cast<u32>(more.size()) << spv::WordCountShift;
   return result;
 }

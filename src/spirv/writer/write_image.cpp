@@ -81,8 +81,14 @@ class FunctionWriter::ImageWriter {
     return marked(w_.emit(spv::OpSampledImage, type, {image(), load(inst_.args[1])}));
   }
 
-  bool are_constant(std::span<const ir::Value> values) const {
+  bool are_literal(std::span<const ir::Value> values) const {
     return std::ranges::all_of(values, [&](ir::Value value) { return w_.f_[value].op == ir::Op::Const; });
+  }
+
+  bool are_constant(std::span<const ir::Value> values) const {
+    return std::ranges::all_of(values, [&](ir::Value v) {
+      return are_literal({&v, 1}) || w_.f_[v].op == ir::Op::Spec;
+    });
   }
 
   /// A scalar or a vector, which is a constant where it can be.
@@ -93,7 +99,11 @@ class FunctionWriter::ImageWriter {
     for (const ir::Value value : values) parts.push_back(w_.stored_form(value, is_signed));
     const u32 scalar = out_.scalar_type(type, is_signed);
     if (parts.size() == 1 || !are_constant(values)) return w_.vector_of(scalar, parts);
-    return out_.constant(spv::OpConstantComposite, out_.vector_type(scalar, parts.size()), parts);
+    return composite(values, out_.vector_type(scalar, parts.size()), parts);
+  }
+
+  u32 composite(std::span<const ir::Value> scalars, u32 type, Words parts) {
+    return out_.constant(are_literal(scalars) ? spv::OpConstantComposite : spv::OpSpecConstantComposite, type, parts);
   }
 
   u32 take(u32 count, bool is_signed = false) {
@@ -101,10 +111,11 @@ class FunctionWriter::ImageWriter {
   }
 
   u32 take_offsets() {
-    if (!are_constant(rest_.first(8))) fail_unsupported("gather offsets that are not literals cannot be written");
+    const std::span<const ir::Value> scalars = rest_.first(8);
+    if (!are_constant(scalars)) fail_unsupported("gather offsets that are not constants cannot be written");
     const u32 pair = out_.vector_type(out_.scalar_type(ir::Type::I32, true), 2);
-    return out_.constant(spv::OpConstantComposite, out_.type(spv::OpTypeArray, {pair, out_.word(4)}),
-                         {take(2, true), take(2, true), take(2, true), take(2, true)});
+    return composite(scalars, out_.type(spv::OpTypeArray, {pair, out_.word(4)}),
+                     {take(2, true), take(2, true), take(2, true), take(2, true)});
   }
 
   void add_image_operands() {
@@ -127,11 +138,12 @@ class FunctionWriter::ImageWriter {
     if (has(ir::kImageOffsets)) add(spv::ImageOperandsConstOffsetsMask, take_offsets());
     if (has(ir::kImageSample)) add(spv::ImageOperandsSampleMask, take(1));
     if (has(ir::kImageMinLod)) add(spv::ImageOperandsMinLodMask, take(1));
-    if (out_.preamble.memory_model == spv::MemoryModelVulkan && (inst_.flags & ir::kVolatile) != 0) {
-      add(inst_.op == ir::Op::ImageStore ? spv::ImageOperandsMakeTexelAvailableMask
-                                         : spv::ImageOperandsMakeTexelVisibleMask,
-          w_.visibility_scope());
-      add(spv::ImageOperandsNonPrivateTexelMask | spv::ImageOperandsVolatileTexelMask, 0);
+    // As with buffers, a barrier orders every access that it can.
+    const bool writes = inst_.op == ir::Op::ImageStore;
+    if (out_.preamble.memory_model == spv::MemoryModelVulkan && (writes || inst_.op == ir::Op::ImageLoad)) {
+      add(spv::ImageOperandsNonPrivateTexelMask, 0);
+      const u32 shares = writes ? spv::ImageOperandsMakeTexelAvailableMask : spv::ImageOperandsMakeTexelVisibleMask;
+      if ((inst_.flags & ir::kVolatile) != 0) add(shares | spv::ImageOperandsVolatileTexelMask, w_.visibility_scope());
     }
     if (is_signed_ != (op_.is_signed != 0))
       add(is_signed_ ? spv::ImageOperandsZeroExtendMask : spv::ImageOperandsSignExtendMask, 0);

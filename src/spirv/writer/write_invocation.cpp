@@ -32,10 +32,11 @@ u32 FunctionWriter::write_built_in(const ir::Inst& inst, u32 number) {
 }
 
 u32 FunctionWriter::write_subgroup(const ir::Inst& inst) {
-  const bool is_vote = inst.type == ir::Type::Bool && inst.op != ir::Op::ReadFirst && inst.op != ir::Op::Broadcast;
-  const u32 old_opcode = out_.has(is_vote ? spv::CapabilitySubgroupVoteKHR : spv::CapabilitySubgroupBallotKHR)
-                             ? opcode_for(kOldSubgroupRows, inst.op)
-                             : 0;
+  const bool is_vote = inst.op == ir::Op::VoteAll || inst.op == ir::Op::VoteAny || inst.op == ir::Op::VoteEqual;
+  // A module may have both forms. The older takes any lane to broadcast from, but votes only on booleans.
+  const bool is_old = is_vote ? out_.has(spv::CapabilitySubgroupVoteKHR) && f_.type(inst.args[0]) == ir::Type::Bool
+                              : out_.has(spv::CapabilitySubgroupBallotKHR);
+  const u32 old_opcode = is_old ? opcode_for(kOldSubgroupRows, inst.op) : 0;
   const u32 opcode = old_opcode != 0 ? old_opcode : opcode_for(kSubgroupRows, inst.op);
   std::vector<u32> operands;
   if (old_opcode == 0) operands.push_back(scope(ir::Scope::Subgroup));

@@ -72,7 +72,7 @@ u32 FunctionWriter::root_pointer(ir::Value ref) {
     case ir::Op::Temporary:
       if (ids_[ref] == 0) {
         variables_.add(spv::OpVariable, {type_of(ref), ids_[ref] = out_.new_id(), spv::StorageClassFunction});
-        out_.name(ids_[ref], module_.variables[ir::VariableId(inst.imm)].name);
+        declarations_.annotate_temporary(ids_[ref], module_.variables[ir::VariableId(inst.imm)]);
       }
       return ids_[ref];
     case ir::Op::Deref: return write_deref(inst.args[0], type_of(ref));

@@ -89,6 +89,7 @@ u32 FunctionWriter::stored_form(ir::Value value, bool is_signed) {
   const u32 type = out_.scalar_type(inst.type, is_signed);
   if (!is_held_wider(inst.type)) {
     if (!is_signed) return id(value);
+    if (inst.op == ir::Op::Spec) return declarations_.signed_spec_value(ir::SpecId(inst.imm));
     return inst.op == ir::Op::Const ? out_.literal(inst.type, inst.imm, true) : emit(spv::OpBitcast, type, {id(value)});
   }
   if (inst.op == ir::Op::Load && pointees_[inst.args[0]].is_signed == is_signed) return ids_[value];
