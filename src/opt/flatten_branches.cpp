@@ -28,11 +28,6 @@ enum class Form : u8 {
   Chain,        // block { if (c) { X; exit }; Y }                =>  if (c) { X } else { Y }
 };
 
-bool is_bare_exit(const Function& function, Region region) {
-  return function[region].first == function[region].last &&
-         ends_with(function, region, Op::Exit, function[region].owner);
-}
-
 /// Whether `value` is `if (c) { ...; exit block }`, and nothing else in it gets past it.
 bool is_guard_of(const Function& function, Value value, Value block) {
   const Inst& inst = function[value];

@@ -23,6 +23,12 @@ inline bool ends_with(const ir::Function& function, ir::Region region, ir::Op op
   return last.op == op && last.target() == target;
 }
 
+/// Whether `region` does nothing but leave its construct.
+inline bool is_bare_exit(const ir::Function& function, ir::Region region) {
+  return function[region].first == function[region].last &&
+         ends_with(function, region, ir::Op::Exit, function[region].owner);
+}
+
 /// Calls `visit` on each instruction that can be reached, in program order.
 template <class Visit>
 void for_each_instruction(const ir::Function& function, const Visit& visit, ir::Region region = ir::Function::kBody) {

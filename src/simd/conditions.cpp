@@ -9,7 +9,7 @@ namespace {
 
 using namespace ir;
 
-constexpr u32 kMaxConditionDepth = 6;
+constexpr u32 kMaxTermDepth = 6;
 
 // The least and greatest of a word's lanes, in 64 bits. `high` passes the type's maximum if they wrap.
 struct Extent {
@@ -41,40 +41,64 @@ Value holds_in_active_lanes(Gang& gang, const Parts& conditions) {
   return gang.is_all(gang.each([&](u32 part) { return gang.either(conditions[part], gang.negate(gang.mask[part])); }));
 }
 
-std::optional<Value> scalar_test(Gang& gang, Value condition, bool wanted, u32 depth) {
-  const Inst& inst = gang.in[condition];
-  if (gang.shapes[condition].is_scalar()) {
-    const Parts parts = gang.lanes(condition);
-    return wanted ? gang.is_all(parts) : gang.negate(gang.is_any(parts));
-  }
-  if (depth == kMaxConditionDepth) return std::nullopt;
-  switch (inst.op) {
-    case Op::Inot: return scalar_test(gang, inst.args[0], !wanted, depth + 1);
-    case Op::Iand:
-    case Op::Ior: {
-      const auto x = scalar_test(gang, inst.args[0], wanted, depth + 1);
-      const auto y = x ? scalar_test(gang, inst.args[1], wanted, depth + 1) : std::nullopt;
-      if (!y) return std::nullopt;
-      return (inst.op == Op::Iand) == wanted ? gang.both(*x, *y) : gang.either(*x, *y);
+// Looks for a test that needs no mask. One comparison of extents serves the whole gang.
+class ScalarTest {
+ public:
+  explicit ScalarTest(Gang& gang) : gang_(gang) {}
+
+  std::optional<Value> of(Value condition, bool wanted) {
+    const Shape& shape = gang_.shapes[condition];
+    if (!shape.is_uniform() && budget_ != 0) {
+      --budget_;
+      if (const auto test = by_operands(gang_.in[condition], wanted)) return test;
     }
-    case Op::InRange:
-    case Op::Ult:
-    case Op::Uge:
-    case Op::Ilt:
-    case Op::Ige: {
-      const Value x = inst.args[0], y = inst.args[1];
-      if (gang.in.type(x) != Type::I32 || gang.shapes[x].level == Level::Lane || gang.shapes[y].level == Level::Lane)
-        return std::nullopt;
-      const bool is_signed = inst.op == Op::Ilt || inst.op == Op::Ige;
-      const bool wants_less = (inst.op != Op::Uge && inst.op != Op::Ige) == wanted;
-      return wants_less ? is_surely_below(gang, x, y, is_signed, false) : is_surely_below(gang, y, x, is_signed, true);
-    }
-    default: return std::nullopt;
+    if (!shape.is_scalar()) return std::nullopt;
+    const Parts parts = gang_.lanes(condition);
+    return wanted ? gang_.is_all(parts) : gang_.negate(gang_.is_any(parts));
   }
-}
+
+ private:
+  std::optional<Value> by_operands(const Inst& inst, bool wanted) {
+    switch (inst.op) {
+      case Op::Inot: return of(inst.args[0], !wanted);
+      case Op::Iand:
+      case Op::Ior: {
+        const auto x = of(inst.args[0], wanted), y = x ? of(inst.args[1], wanted) : std::nullopt;
+        if (!y) return std::nullopt;
+        return (inst.op == Op::Iand) == wanted ? gang_.both(*x, *y) : gang_.either(*x, *y);
+      }
+      case Op::Ieq:
+      case Op::Ine:
+      case Op::InRange:
+      case Op::Ult:
+      case Op::Uge:
+      case Op::Ilt:
+      case Op::Ige: return by_extents(inst, wanted);
+      default: return std::nullopt;
+    }
+  }
+
+  std::optional<Value> by_extents(const Inst& inst, bool wanted) {
+    const Value x = inst.args[0], y = inst.args[1];
+    const Shape &first = gang_.shapes[x], &second = gang_.shapes[y];
+    if (gang_.in.type(x) != Type::I32 || first.level == Level::Lane || second.level == Level::Lane ||
+        (first.is_scalar() && second.is_scalar()))
+      return std::nullopt;
+    if (inst.op == Op::Ieq || inst.op == Op::Ine) {
+      if ((inst.op == Op::Ieq) == wanted) return std::nullopt;
+      return gang_.either(is_surely_below(gang_, x, y, false, false), is_surely_below(gang_, y, x, false, false));
+    }
+    const bool is_signed = inst.op == Op::Ilt || inst.op == Op::Ige;
+    const bool wants_less = (inst.op != Op::Uge && inst.op != Op::Ige) == wanted;
+    return wants_less ? is_surely_below(gang_, x, y, is_signed, false) : is_surely_below(gang_, y, x, is_signed, true);
+  }
+
+  Gang& gang_;
+  u32 budget_ = kMaxConditionSize;
+};
 
 void collect_terms(const Function& function, Value condition, std::vector<Value>& terms, u32 depth = 0) {
-  if (function[condition].op == Op::Iand && depth < kMaxConditionDepth) {
+  if (function[condition].op == Op::Iand && depth < kMaxTermDepth) {
     for (const Value arg : function[condition].args) collect_terms(function, arg, terms, depth + 1);
   } else if (!function.is_constant(condition, 1) && std::ranges::find(terms, condition) == terms.end()) {
     terms.push_back(condition);
@@ -122,7 +146,7 @@ Value merged_bounds_test(Gang& gang, std::vector<Value>& terms) {
 }  // namespace
 
 Value is_surely(Gang& gang, Value condition, bool wanted) {
-  if (const auto test = scalar_test(gang, condition, wanted, 0)) return *test;
+  if (const auto test = ScalarTest(gang).of(condition, wanted)) return *test;
   const Parts parts = gang.lanes(condition);
   if (wanted) return holds_in_active_lanes(gang, parts);
   return gang.negate(gang.is_any(gang.each([&](u32 part) { return gang.both(parts[part], gang.mask[part]); })));

@@ -18,7 +18,7 @@ Gang::Gang(const Function& source, const Shapes& all_shapes, const Target& cpu, 
       part_count(gang_size / cpu.lanes),
       mask(all_parts(builder.boolean(true))),
       values_(size_t{source.size()} * part_count),
-      deferred_depths_(source.size()) {}
+      deferred_sizes_(source.size()) {}
 
 bool Gang::is_all_on() const {
   return std::all_of(mask.begin(), mask.begin() + part_count, [&](Value part) { return is_true(part); });
@@ -34,10 +34,12 @@ Value Gang::stored(Value value, u32 part) {
   return kept;
 }
 
-Value Gang::base(Value value, u32 part) { return plus(stored(value, part), steps(shapes[value], part)[0]); }
+Value Gang::base(Value value, u32 part) {
+  return deferred_sizes_[value] != 0 ? lanes(value, part) : plus(stored(value, part), steps(shapes[value], part)[0]);
+}
 
 Value Gang::lanes(Value value, u32 part) {
-  if (deferred_depths_[value] != 0) {
+  if (deferred_sizes_[value] != 0) {
     const Inst& inst = in[value];
     if (inst.op == Op::Inot) return negate(lanes(inst.args[0], part));
     return b.alu(inst.op == Op::InRange ? Op::Ult : inst.op, {lanes(inst.args[0], part), lanes(inst.args[1], part)});
@@ -71,16 +73,15 @@ Value Gang::with_constant_last(const Inst& inst) {
 
 // Scalar code usually settles a comparison of indices, and only the paths that need its mask should make one.
 bool Gang::defer(Value value) {
-  constexpr u32 kMaxDepth = 4;
   const Inst& inst = in[value];
-  if (inst.type != Type::Bool || shapes[value].level != Level::Lane || inst.op == Op::Bcsel) return false;
-  u32 depth = 1;
+  if (inst.type != Type::Bool || shapes[value].level == Level::Gang || inst.op == Op::Bcsel) return false;
+  u32 count = 1;
   for (const Value arg : inst.args) {
-    if (shapes[arg].level == Level::Lane && deferred_depths_[arg] == 0 && inst.op != Op::InRange) return false;
-    depth = std::max(depth, deferred_depths_[arg] + 1U);
+    if (shapes[arg].level == Level::Lane && deferred_sizes_[arg] == 0 && inst.op != Op::InRange) return false;
+    count += deferred_sizes_[arg];
   }
-  deferred_depths_[value] = depth <= kMaxDepth ? depth : 0;
-  return depth <= kMaxDepth;
+  deferred_sizes_[value] = count <= kMaxConditionSize ? count : 0;
+  return count <= kMaxConditionSize;
 }
 
 void Gang::compute(Value value) {
@@ -123,6 +124,11 @@ Value Gang::either(Value x, Value y) {
 }
 
 Value Gang::negate(Value x) { return b[x].op == Op::Inot ? b[x].args[0] : b.alu(Op::Inot, {x}); }
+
+Value Gang::mask_bits(Value condition) {
+  if (const auto known = b.function().constant(condition)) return b.word(*known * ((u64{1} << target.lanes) - 1));
+  return b.emit(Op::MaskBits, Type::I32, {condition});
+}
 
 Value Gang::is_any(Value condition) {
   return b[condition].is_vector ? with(Op::Ine, mask_bits(condition), 0) : condition;

@@ -9,6 +9,9 @@ namespace weft::simd {
 /// A value for each vector of the gang.
 using Parts = std::array<ir::Value, kMaxGang / 4>;
 
+/// In ops. A larger condition is made once, as a mask, which keeps the work on conditions linear.
+inline constexpr u32 kMaxConditionSize = 24;
+
 class Gang {
  public:
   Gang(const ir::Function& source, const Shapes& all_shapes, const Target& cpu, u32 gang_size, ir::Builder& builder);
@@ -77,7 +80,7 @@ class Gang {
   ir::Value lane_numbers() {
     return make_vector([](u32 lane) { return lane; });
   }
-  ir::Value mask_bits(ir::Value condition) { return b.emit(ir::Op::MaskBits, ir::Type::I32, {condition}); }
+  ir::Value mask_bits(ir::Value condition);
   ir::Value first_bit(ir::Value bits) { return b.emit(ir::Op::FirstBit, ir::Type::I32, {bits}); }
   ir::Value extract(ir::Value vector, ir::Value lane);
   ir::Value permute(ir::Value vector, ir::Value lanes);
@@ -88,8 +91,8 @@ class Gang {
   ir::Value with_constant_last(const ir::Inst& inst);
   bool defer(ir::Value value);
 
-  std::vector<ir::Value> values_;         // part_count for each source value
-  Table<ir::Value, u8> deferred_depths_;  // of the conditions that are made at each use
+  std::vector<ir::Value> values_;        // part_count for each source value
+  Table<ir::Value, u8> deferred_sizes_;  // of the conditions that are made at each use
   Table<StepsId, Parts> step_vectors_;
 };
 

@@ -246,7 +246,8 @@ class PhaseLooper : public GangLooper {
 
 }  // namespace
 
-void loop_over_gangs(Module& module, const Shapes& shapes, u32 gang_size, u32 pack, bool runs_one_group) {
+void loop_over_gangs(Module& module, const std::optional<Shapes>& shapes, u32 gang_size, u32 pack,
+                     bool runs_one_group) {
   Builder b(kEntryTypes, 2 * module.main().size());
   b.function().name = module.main().name;
   b.function().lowered = module.main().lowered;
@@ -254,8 +255,8 @@ void loop_over_gangs(Module& module, const Shapes& shapes, u32 gang_size, u32 pa
 
   const Value groups = b.begin_loop({params[kFirstX]});
   const Value group_x = b.function().params(groups)[0];
-  if (module.invocation_count() > gang_size && contains(module.main(), is_workgroup_barrier)) {
-    PhaseLooper(module, shapes, gang_size, group_x, b).run_workgroup();
+  if (shapes) {
+    PhaseLooper(module, *shapes, gang_size, group_x, b).run_workgroup();
   } else {
     GangLooper(module, gang_size, group_x, b).run_workgroup();
   }

@@ -52,8 +52,8 @@ Workload find_hottest_loop(const Function& function, const Shapes& shapes) {
     work.loop_depth = function[loop].loop_depth;
     live[loop] -= freed[value];
     if (inst.op == Op::Loop && shapes.flow(value).parks) workloads[inst.body()].carried += 1 + inst.results.size();
-    // Index arithmetic mostly ends in scalar registers.
-    const bool is_data = !shapes[value].is_uniform() && (is_float(inst.type) || !shapes[value].is_index);
+    // Comparisons of indices mostly end in scalar registers.
+    const bool is_data = shapes[value].level == Level::Lane && (inst.type != Type::Bool || !shapes[value].is_index);
     if (!is_data && inst.op != Op::StoreAt) continue;
 
     const u32 registers = bit_width(inst.type) == 64 ? 2 : 1;
@@ -71,6 +71,14 @@ Workload find_hottest_loop(const Function& function, const Shapes& shapes) {
 }
 
 }  // namespace
+
+u32 least_gang_size(const Module& module, const Target& target) {
+  const auto needs_whole_subgroup = [](const Inst& inst) {
+    return has(inst.op, kConvergent) && !is_workgroup_barrier(inst);
+  };
+  if (!contains(module.main(), needs_whole_subgroup)) return target.lanes;
+  return std::max(target.lanes, std::min(module.subgroup_size, std::bit_ceil(module.invocation_count())));
+}
 
 u32 choose_gang_size(const Module& module, const Shapes& shapes, const Target& target) {
   constexpr u32 kOpsEachCycle = 3;
@@ -91,18 +99,13 @@ u32 choose_gang_size(const Module& module, const Shapes& shapes, const Target& t
     const u32 size = vectors * target.lanes, idle_lanes = (size - count % size) % size;
     const bool has_idle_cycles = vectors * work.ops <= 4 * kOpsEachCycle * work.latency / 3;
     const bool params_fit = vectors * work.carried < target.registers + (vectors == 2 ? 1 : 0);
-    return (has_idle_cycles || (vectors == 2 && work.ops <= kSmallBody)) &&
-           (params_fit || work.latency >= kLongChain) && vectors * work.pressure <= room &&
-           vectors * function.size() <= kCodeBudget && idle_lanes < target.lanes + count / 16 &&
-           (!keeps_to_rows || size <= row);
+    const bool is_second_cheap = vectors == 2 && (work.ops <= kSmallBody || 2 * work.pressure < target.registers);
+    return (has_idle_cycles || is_second_cheap) && (params_fit || work.latency >= kLongChain) &&
+           vectors * work.pressure <= room && vectors * function.size() <= kCodeBudget &&
+           idle_lanes < target.lanes + count / 16 && (!keeps_to_rows || size <= row);
   };
   const u32 vectors = pays(4) ? 4 : pays(2) ? 2 : 1;
-
-  const auto needs_whole_subgroup = [](const Inst& inst) {
-    return has(inst.op, kConvergent) && !is_workgroup_barrier(inst);
-  };
-  const u32 least = contains(function, needs_whole_subgroup) ? std::min(module.subgroup_size, std::bit_ceil(count)) : 0;
-  return std::max(vectors * target.lanes, least);
+  return std::max(vectors * target.lanes, least_gang_size(module, target));
 }
 
 }  // namespace weft::simd

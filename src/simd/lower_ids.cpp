@@ -43,7 +43,7 @@ class IdLowering : public Rewriter {
 
   Value plus(Value x, Value y) { return b.alu(Op::Iadd, {x, y}); }
   Value times(Value x, u32 factor) { return b.alu(Op::Imul, {x, b.word(factor)}); }
-  Value over(Value x, u32 divisor) { return b.alu(Op::Udiv, {x, b.word(divisor)}); }
+  Value over(Value x, u32 divisor) { return divisor == 1 ? x : b.alu(Op::Udiv, {x, b.word(divisor)}); }
   Value modulo(Value x, u32 divisor) { return b.alu(Op::Umod, {x, b.word(divisor)}); }
   Value first_group(u32 axis) { return b.emit(Op::GroupId, Type::I32, {}, axis); }
   Value packed_index() { return b.emit(Op::LocalIndex, Type::I32); }
@@ -72,19 +72,26 @@ class IdLowering : public Rewriter {
 }  // namespace
 
 u32 groups_to_pack(const Module& module, const Target& target) {
+  constexpr u32 kLightShader = 400;  // in instructions
+  const Function& function = module.main();
   const u32 count = module.invocation_count(), width = module.local_size()[0];
-  const bool is_one_long_row = count == width && count >= 4 * target.lanes;
-  // Rows that are narrower than a vector make gathers of everything. Workgroups that have such rows nearly always
-  // have neighbours, and if the shader cannot see where they meet, packing them costs nothing.
+  if (count == width && count >= 4 * target.lanes) return 1;
+  if (contains(function, [&](const Inst& inst) { return ties_workgroup_together(module, inst); })) return 1;
+
+  // Workgroups with narrow rows nearly always have neighbours, and if the shader cannot see where they meet, packing
+  // them costs nothing. Rows that are narrower than a vector make gathers of everything.
   const auto sees_seams = [](const Inst& inst) {
     return inst.op == Op::LocalIndex || ((inst.op == Op::LocalId || inst.op == Op::GroupId) && inst.imm == 0);
   };
-  const bool widens_rows = width > 1 && width % target.lanes != 0 && !contains(module.main(), sees_seams);
-  if ((count % target.lanes == 0 && !widens_rows) || is_one_long_row) return 1;
-  if (contains(module.main(), [&](const Inst& inst) { return ties_workgroup_together(module, inst); })) return 1;
-  u32 pack = target.lanes / std::gcd(target.lanes, width);
-  if (count * pack % (2 * target.lanes) != 0) pack *= 2;
-  return pack;
+  const bool can_widen = width > 1 && !contains(function, sees_seams);
+  // A shader that does little with each word waits for memory, which is far quicker in long runs.
+  const auto is_loop = [](const Inst& inst) { return inst.op == Op::Loop; };
+  if (can_widen && width == target.lanes && width < count && function.size() <= kLightShader &&
+      !contains(function, is_loop))
+    return 8;
+  if (count % target.lanes == 0 && (!can_widen || width % target.lanes == 0)) return 1;
+  const u32 pack = target.lanes / std::gcd(target.lanes, width);
+  return count * pack % (2 * target.lanes) == 0 ? pack : 2 * pack;
 }
 
 void lower_ids(Module& module, u32 pack) {

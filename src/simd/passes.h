@@ -22,9 +22,14 @@ void lower_ids(ir::Module& module, u32 pack);
 void lower_memory(ir::Module& module, const Target& target, const opt::Options& options);
 
 /// Keeps 8- and 16-bit values, halves too, zero-extended in words.
-bool widen_narrow_types(ir::Function& function);
+void widen_narrow_types(ir::Function& function);
 
-/// How many invocations should run together. `shapes` are those of a whole workgroup.
+/// Runs four trips at a time of each loop in which invocations walk along rows of their own.
+bool unroll_row_walks(ir::Function& function, const Shapes& shapes);
+
+/// A vector, or a subgroup if its invocations work together.
+u32 least_gang_size(const ir::Module& module, const Target& target);
+/// How many invocations should run together. `shapes` are those of one vector.
 u32 choose_gang_size(const ir::Module& module, const Shapes& shapes, const Target& target);
 
 /// Whether some invocations might leave a construct that holds a barrier while others stay.
@@ -38,8 +43,9 @@ void predicate_barriers(ir::Module& module);
 bool split_inductions(ir::Function& function, const Shapes& shapes);
 
 /// Wraps the code between barriers in loops over gangs, and all of it in a loop over workgroups.
-/// What is left is the program of one gang, with no workgroup barrier.
-void loop_over_gangs(ir::Module& module, const Shapes& shapes, u32 gang_size, u32 pack, bool runs_one_group);
+/// What is left is the program of one gang. `shapes` are the workgroup's, where it has barriers and several gangs.
+void loop_over_gangs(ir::Module& module, const std::optional<Shapes>& shapes, u32 gang_size, u32 pack,
+                     bool runs_one_group);
 
 /// Gives each invocation of the gang a lane. Leaves locals.
 void vectorise(ir::Module& module, const Target& target, u32 gang_size);

@@ -14,8 +14,9 @@ void clean(ir::Module& module, const opt::Options& options, rules::Set set = rul
 }
 
 // Returns the shapes of the function that it leaves.
-Shapes prepare_for_phases(ir::Module& module, Shapes shapes, const opt::Options& options) {
+Shapes prepare_for_phases(ir::Module& module, const opt::Options& options) {
   ir::Function& main = module.main();
+  Shapes shapes = Shapes::of_workgroup(main);
   const auto settle = [&] {
     clean(module, options);
     shapes = Shapes::of_workgroup(main);
@@ -46,13 +47,17 @@ u32 make_vector_code(ir::Module& module, const Target& target, const opt::Option
   passes.run("lower-memory", [&] { lower_memory(module, target, options); });
   // After lower-memory, which needs the narrow types for its sizes.
   passes.run("widen", [&] { widen_narrow_types(main); });
-  passes.run("gang-loops", [&] {
-    const bool may_have_phases = module.invocation_count() > target.lanes && contains(main, is_workgroup_barrier);
-    if (may_have_phases) clean(module, options);
-    Shapes shapes = Shapes::of_workgroup(main);
+  const bool has_barriers = contains(main, is_workgroup_barrier);
+  passes.run("plan-gangs", [&] {
+    if (has_barriers && module.invocation_count() > target.lanes) clean(module, options);
+    const Shapes shapes = Shapes::of_gang(main, target.lanes, target.lanes, module.subgroup_size);
     gang_size = choose_gang_size(module, shapes, target);
-    if (may_have_phases && module.invocation_count() > gang_size)
-      shapes = prepare_for_phases(module, std::move(shapes), options);
+    // Rows are often a power of two apart, and a set of the cache holds only so many.
+    if (unroll_row_walks(main, shapes)) gang_size = least_gang_size(module, target);
+  });
+  passes.run("gang-loops", [&] {
+    std::optional<Shapes> shapes;
+    if (has_barriers && module.invocation_count() > gang_size) shapes = prepare_for_phases(module, options);
     loop_over_gangs(module, shapes, gang_size, pack, options.runs_one_group);
   });
   // Before vectorise, which wants each offset as `root + constant`.

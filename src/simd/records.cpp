@@ -57,7 +57,7 @@ void Records::add(Value access, std::vector<Neighbours>& open) {
       close(neighbours);
     }
   }
-  if (open.size() == kMaxOpenSets && !open[0].members.empty()) close(open[0]);
+  if (open.size() == kMaxOpenSets) close(open[0]);
   std::erase_if(open, [](const Neighbours& neighbours) { return neighbours.members.empty(); });
 
   if (is_scalar) return add_record({&access, 1}, inst.as<Access>().bytes);
@@ -88,16 +88,21 @@ bool Records::can_compute_before(Value value, Value place, u32 depth) const {
 }
 
 void Records::close(Neighbours& neighbours) {
+  if (neighbours.members.empty()) return;
   const auto start_of = [&](Value access) -> i64 {
     return split_constant(function_, function_[access].args[1]).constant;
   };
   const auto size_of = [&](Value access) -> u32 { return function_[access].as<Access>().bytes; };
   std::ranges::sort(neighbours.members, {}, [&](Value access) { return std::pair(start_of(access), access); });
 
+  // Records that overlap from lane to lane, as a stencil's would, cost more than their fields one by one.
+  const u32 spacing = shapes_.spacing(shapes_[function_[neighbours.members[0]].args[1]]).value_or(0);
+  const u32 most = spacing == 0 ? kMaxRecordBytes : std::min(spacing, kMaxRecordBytes);
+
   for (std::span<const Value> left = neighbours.members; !left.empty();) {
     u32 count = 1, bytes = size_of(left[0]);
     for (u32 i = 1, run = bytes; i < left.size() && start_of(left[i]) == start_of(left[0]) + run; ++i) {
-      if (run % std::min(size_of(left[i]), 4U) != 0 || (run += size_of(left[i])) > kMaxRecordBytes) break;
+      if (run % std::min(size_of(left[i]), 4U) != 0 || (run += size_of(left[i])) > most) break;
       if (run == 2 || run % 4 == 0) count = i + 1, bytes = run;
     }
     add_record(left.first(count), bytes);

@@ -68,14 +68,19 @@ std::optional<i32> ShapeAlgebra::stride(const Shape& shape) const {
   return all[1];
 }
 
+std::optional<u32> ShapeAlgebra::spacing(const Shape& shape) const {
+  if (shape.level == Level::Lane && (!shape.likely_stride || shape.guesses_pitch)) return std::nullopt;
+  return std::abs(i64{shape.level == Level::Lane ? *shape.likely_stride : steps(shape)[1]});
+}
+
 Shape ShapeAlgebra::of_constant(Type type, u64 bits) const {
   return type == Type::I32 ? Shape{.known_bits = 32, .residue = static_cast<u32>(bits)} : Shape{};
 }
 
-Shape ShapeAlgebra::of_gang_lane() {
+Shape ShapeAlgebra::of_lane_number(bool starts_at_zero) {
   Steps steps{};
   for (u32 lane = 0; lane < gang_size_; ++lane) steps[lane] = static_cast<i32>(lane);
-  return {.known_bits = 32, .steps = intern(steps)};
+  return {.known_bits = static_cast<u8>(starts_at_zero ? 32 : std::countr_zero(gang_size_)), .steps = intern(steps)};
 }
 
 // The same value with a base for each vector, which needs every vector to have the same steps.
@@ -104,6 +109,7 @@ Shape ShapeAlgebra::either(const Shape& a, const Shape& b) {
     const std::optional<i32> first = stride(a), second = stride(b);
     return {.level = Level::Lane,
             .is_index = a.is_index && b.is_index,
+            .guesses_pitch = a.guesses_pitch || b.guesses_pitch,
             .likely_stride = !first || !second ? std::nullopt
                              : *first != 0     ? first
                                                : second};
@@ -132,10 +138,11 @@ Shape ShapeAlgebra::of_op(Op op, Type source, Type result, std::span<const Shape
     if (std::ranges::none_of(rebased, [](const Shape& operand) { return operand.level == Level::Lane; }))
       if (const auto shape = at_level(Level::Vector, op, source, result, rebased)) return *shape;
   }
-  const bool has_guess = is_index && result == Type::I32;
-  return {.level = Level::Lane,
-          .is_index = is_index,
-          .likely_stride = has_guess ? guess_stride(op, operands) : std::nullopt};
+  Shape shape{.level = Level::Lane, .is_index = is_index};
+  if (is_index && result == Type::I32) shape.likely_stride = guess_stride(op, operands);
+  const bool scales = (op == Op::Imul || op == Op::Ishl) && !is_constant(operands[1]) && shape.likely_stride != 0;
+  shape.guesses_pitch = scales || std::ranges::any_of(operands, &Shape::guesses_pitch);
+  return shape;
 }
 
 std::optional<Shape> ShapeAlgebra::at_level(Level level, Op op, Type source, Type result,

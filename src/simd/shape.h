@@ -20,8 +20,9 @@ inline constexpr StepsId kNoSteps{0};
 /// Below Level::Lane, a lane's value is its base plus its step, in inactive lanes too. Only words have steps.
 struct Shape {
   Level level = Level::Gang;
-  u8 known_bits = 0;     ///< Each base is `residue` modulo 2^known_bits.
-  bool is_index = true;  ///< Whether it comes from ids and uniform values alone, so that it follows a pattern.
+  u8 known_bits = 0;           ///< Each base is `residue` modulo 2^known_bits.
+  bool is_index = true;        ///< Whether it comes from ids and uniform values alone, so that it follows a pattern.
+  bool guesses_pitch = false;  ///< Whether `likely_stride` supposes that some unknown factor is 1.
   StepsId steps = kNoSteps;
   u32 residue = 0;
   std::optional<i32> likely_stride;  ///< At Level::Lane: a guess that is worth testing at run time.
@@ -41,9 +42,12 @@ class ShapeAlgebra {
   const Steps& steps(const Shape& shape) const { return steps_[shape.steps]; }
   /// The step from each lane of a vector to the next, where that is certain or likely.
   std::optional<i32> stride(const Shape& shape) const;
+  /// How far apart neighbouring lanes are, unless that is mere hope.
+  std::optional<u32> spacing(const Shape& shape) const;
 
   Shape of_constant(ir::Type type, u64 bits) const;
-  Shape of_gang_lane();
+  /// Of a number that counts the lanes, from zero or else from a multiple of the gang's size.
+  Shape of_lane_number(bool starts_at_zero);
   Shape of_op(ir::Op op, ir::Type source, ir::Type result, std::span<const Shape> operands);
   /// Of a value that is `a` in all of the gang or `b` in all of it.
   Shape either(const Shape& a, const Shape& b);

@@ -64,8 +64,8 @@ Shape Shapes::of_instruction(const Inst& inst) {
     return of_op(inst.op, function_->type(inst.args[0]), inst.type, std::span(operands).first(inst.args.size()));
   }
   if (inst.op == Op::Const) return of_constant(inst.type, inst.imm);
-  if (inst.op == Op::GangLane && !is_workgroup_) return of_gang_lane();
-  if (inst.op == Op::GangLane || inst.op == Op::LocalIndex) return {.level = Level::Lane};
+  if (inst.op == Op::GangLane || inst.op == Op::LocalIndex)
+    return is_workgroup_ ? Shape{.level = Level::Lane} : of_lane_number(inst.op == Op::GangLane);
   // Gangs run one after another, and another thread may write in between.
   if (inst.op == Op::LoadAt && is_workgroup_ && inst.as<Access>().is_coherent != 0) return Shape::of_data();
 

@@ -128,10 +128,8 @@ class SubgroupOp {
       // A subgroup that is wider than the workgroup has lanes that no vector holds.
       return width == cluster ? values : gang_.each([&](u32 part) { return combine(b_, by, values[part], nothing); });
     }
-    values = inclusive_scan(gang_, by, values, width);
-    if (inst_.op == Op::InclusiveScan) return values;
-    values = rearrange(gang_, values, [&](u32 lane) { return lane % width == 0 ? lane : lane - 1; });
-    return where_lane_has(gang_, width - 1, values, gang_.all_parts(nothing));
+    return inst_.op == Op::InclusiveScan ? inclusive_scan(gang_, by, values, width)
+                                         : exclusive_scan(gang_, by, values, width);
   }
 
   Gang& gang_;
@@ -157,6 +155,12 @@ Parts inclusive_scan(Gang& gang, Combiner by, Parts values, u32 cluster) {
     values = where_lane_has(gang, step, sums, values);
   }
   return values;
+}
+
+Parts exclusive_scan(Gang& gang, Combiner by, const Parts& values, u32 cluster) {
+  const Parts moved = rearrange(gang, inclusive_scan(gang, by, values, cluster),
+                                [&](u32 lane) { return lane % cluster == 0 ? lane : lane - 1; });
+  return where_lane_has(gang, cluster - 1, moved, gang.all_parts(identity(gang, by.op, gang.b.type(values[0]))));
 }
 
 Parts reduce(Gang& gang, Combiner by, Parts values, u32 cluster) {

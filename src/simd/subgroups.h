@@ -12,6 +12,8 @@ struct Combiner {
 
 /// In each lane, the combination of the lanes up to it in its cluster.
 Parts inclusive_scan(Gang& gang, Combiner by, Parts values, u32 cluster);
+/// The same of the lanes before it.
+Parts exclusive_scan(Gang& gang, Combiner by, const Parts& values, u32 cluster);
 /// In each lane, the combination of its whole cluster.
 Parts reduce(Gang& gang, Combiner by, Parts values, u32 cluster);
 /// `values`, with the identity of `op` in the lanes that are off in `mask`.

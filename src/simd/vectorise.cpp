@@ -204,12 +204,12 @@ class Vectoriser {
     const Inst& inst = in_[branch];
     if (shapes_[inst.args[0]].is_uniform()) return emit_uniform_if(branch);
     const auto version = gang_.is_all_on() ? versioning_.version_of_if(branch) : std::nullopt;
-    if (version && version->covers_rest) return emit_rest_twice(branch, version->arm);
+    if (version && version->covers_rest) return emit_rest_twice(branch, *version);
 
     open(branch);
     if (version) {
       emit_all_on_arm(branch, version->arm, is_surely(gang_, inst.args[0], version->arm));
-      b_.begin_else();
+      begin_masked_copy(*version);
     }
     emit_masked_arms(branch);
     if (version) b_.end();
@@ -254,16 +254,21 @@ class Vectoriser {
     }
   }
 
-  void emit_rest_twice(Value branch, bool arm) {
+  void begin_masked_copy(Versioning::Version version) {
+    b_.begin_else();
+    if (version.is_nearly_sure) gang_.mark_cold();
+  }
+
+  void emit_rest_twice(Value branch, Versioning::Version version) {
     const Parts all_on = gang_.mask;
-    b_.begin_if(is_surely(gang_, in_[branch].args[0], arm));
+    b_.begin_if(is_surely(gang_, in_[branch].args[0], version.arm));
     open(branch);
-    emit_all_on_arm(branch, arm);
+    emit_all_on_arm(branch, version.arm);
     b_.end();
     close(false);
     emit_from(in_[branch].next);
 
-    b_.begin_else();
+    begin_masked_copy(version);
     gang_.mask = all_on;
     if (const Value handover = frames_.back().handover; handover && versioning_.is_before_effects(branch)) {
       b_.exit(handover);  // the masked loop starts this trip again

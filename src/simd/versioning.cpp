@@ -35,15 +35,36 @@ std::optional<Versioning::Version> Versioning::version_of_if(Value branch) {
   // An equality picks out one lane, or all but one.
   const Op test = function_[inst.args[0]].op;
   if (!shapes_[inst.args[0]].is_index || test == Op::Ieq || test == Op::Ine) return std::nullopt;
+  const auto version = [&](bool arm, bool covers_rest, Value first, Value last) -> std::optional<Version> {
+    if (!spend(first, last)) return std::nullopt;
+    return Version{arm, covers_rest, tests_for_edge(inst.args[0]) && !has_loop(first, last)};
+  };
   for (const bool arm : {true, false}) {
     const Region own = arm ? inst.body() : inst.else_body(), other = arm ? inst.else_body() : inst.body();
     const Inst& others_end = function_[function_[other].last];
     if (!escapes(own) && is_jump(others_end.op) && others_end.target() != branch)
-      return spend(branch, function_[inst.region].last) ? std::optional(Version{arm, true}) : std::nullopt;
+      return version(arm, true, branch, function_[inst.region].last);
   }
   const bool arm = accesses_in(inst.body()) >= accesses_in(inst.else_body());
   const RegionInfo& own = function_[arm ? inst.body() : inst.else_body()];
-  return spend(own.first, own.last) ? std::optional(Version{arm, false}) : std::nullopt;
+  return version(arm, false, own.first, own.last);
+}
+
+// Each comparison in it must be of values that follow a known pattern.
+bool Versioning::tests_for_edge(Value condition, u32 depth) const {
+  constexpr u32 kMaxDepth = 6;
+  const Inst& inst = function_[condition];
+  if (shapes_[condition].is_scalar()) return true;
+  if (inst.args.empty() || depth == kMaxDepth) return false;
+  return std::ranges::all_of(inst.args, [&](Value arg) {
+    return function_.type(arg) == Type::Bool ? tests_for_edge(arg, depth + 1) : shapes_[arg].level != Level::Lane;
+  });
+}
+
+bool Versioning::has_loop(Value first, Value last) const {
+  for (const Value value : ValueRange{first, last.index - first.index})
+    if (function_[value].op == Op::Loop) return true;
+  return false;
 }
 
 bool Versioning::copies_loop(Value loop) {

@@ -11,8 +11,9 @@ class Versioning {
   Versioning(const ir::Function& function, const Shapes& shapes);
 
   struct Version {
-    bool arm;          ///< The condition's value in the copy.
-    bool covers_rest;  ///< The other arm is an early exit, so the copy goes on to the end of the region.
+    bool arm;             ///< The condition's value in the copy.
+    bool covers_rest;     ///< The other arm is an early exit, so the copy goes on to the end of the region.
+    bool is_nearly_sure;  ///< It looks like a test for an edge, so the masked copy can be cold.
   };
   /// For a divergent `if` that all lanes reach. These two spend from a budget that keeps growth linear.
   std::optional<Version> version_of_if(ir::Value branch);
@@ -31,6 +32,8 @@ class Versioning {
   u32 accesses_in(ir::Region region) const { return accesses_between(function_[region].first, function_[region].last); }
   bool escapes(ir::Region region) const { return jump_depths_[region] < function_[region].depth; }
   bool spend(ir::Value first, ir::Value last);
+  bool tests_for_edge(ir::Value condition, u32 depth = 0) const;
+  bool has_loop(ir::Value first, ir::Value last) const;
 
   const ir::Function& function_;
   const Shapes& shapes_;

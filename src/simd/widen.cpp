@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "ir/rewriter.h"
+#include "opt/rebuild.h"
 #include "simd/passes.h"
 #include "simd/queries.h"
 
@@ -211,11 +211,8 @@ class Widener : public Rewriter {
 
 }  // namespace
 
-bool widen_narrow_types(Function& function) {
-  if (!contains(function, [](const Inst& inst) { return is_narrow(inst.type); })) return false;
-  Builder builder = Rewriter::builder_like(function);
-  function = Widener(function, builder).run();
-  return true;
+void widen_narrow_types(Function& function) {
+  if (contains(function, [](const Inst& inst) { return is_narrow(inst.type); })) opt::rebuild<Widener>(function, {});
 }
 
 }  // namespace weft::simd

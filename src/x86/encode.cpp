@@ -146,7 +146,8 @@ class Encoder : xb::CodeGenerator {
 #define WEFT_Yyi(name)  WEFT_WITH(0, y, name(y(result), rm, imm))
 #define WEFT_Yx(name)   WEFT_WITH(0, x, name(y(result), rm))
 #define WEFT_YYi(name)  name(y(result), y(source(0)), imm)
-#define WEFT_YYm(name)  name(y(result), y(source(0)), ptr[address()])
+#define WEFT_YYm(name)  at_->bytes == 16 ? name(x(result), x(source(0)), ptr[address()]) \
+                                         : name(y(result), y(source(0)), ptr[address()])
 #define WEFT_XY(name)   name(x(result), y(source(0)))
 #define WEFT_XYi(name)  name(x(result), y(source(0)), imm)
 #define WEFT_XXmi(name) name(x(result), x(source(0)), ptr[address()], imm)

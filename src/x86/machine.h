@@ -88,6 +88,20 @@ enum class Condition : u8 {
 };
 constexpr Condition opposite(Condition condition) { return static_cast<Condition>(static_cast<u8>(condition) ^ 1); }
 
+/// vcmpps's quiet predicates.
+enum FloatTest : u8 {
+  kOrderedEqual = 0x00,
+  kUnordered = 0x03,
+  kUnorderedUnequal = 0x04,
+  kOrdered = 0x07,
+  kUnorderedEqual = 0x08,
+  kOrderedUnequal = 0x0c,
+  kOrderedLess = 0x11,
+  kUnorderedNotLess = 0x15,
+  kUnorderedLess = 0x19,
+  kOrderedNotLess = 0x1d,
+};
+
 enum class Bank : u8 { Gpr, Vector };
 
 /// Registers 0 to 15 are the general ones, in x86's order, and 16 to 31 the vectors.

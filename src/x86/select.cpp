@@ -12,8 +12,9 @@ OpSet missing_ops() {
   OpSet ops;
   for (const Op op : {Op::Isign, Op::Imod, Op::UaddCarry, Op::UsubBorrow, Op::BitCount, Op::BitfieldReverse,
                       Op::FindLsb, Op::UfindMsb, Op::IfindMsb, Op::UbitfieldExtract, Op::IbitfieldExtract,
-                      Op::BitfieldInsert, Op::Fsat, Op::Fsign, Op::Ffract, Op::F2u, Op::U2f})
+                      Op::BitfieldInsert, Op::Fsat, Op::Fsign, Op::Ffract, Op::U2f})
     ops.insert(op);
+  ops.insert_if(Op::F2u, [](Type source, Type result) { return source != Type::F32 || result != Type::I32; });
   for (const Op op : {Op::Iabs, Op::Imin, Op::Imax, Op::Umin, Op::Umax, Op::ImulHigh, Op::UmulHigh})
     ops.insert(op, Type::I64, Type::I64);
   for (const Type real : {Type::F32, Type::F64}) {

@@ -10,7 +10,6 @@ namespace {
 using namespace ir;
 
 constexpr u8 kSwapMiddleQuarters = 0xd8;  // for vpermq
-constexpr u8 kNotLess = 0x1d, kBothNumbers = 0x07;
 
 }  // namespace
 
@@ -41,6 +40,7 @@ void Selector::convert(Value value) {
     }
     case Op::I2f: return define(to_wide ? to_doubles(M::vcvtdq2pd, x) : Pair{v(M::vcvtdq2ps, {vec(x)})});
     case Op::F2i: return define({float_to_word(x)});
+    case Op::F2u: return define({float_to_unsigned(x)});
     case Op::F2f:
       if (from_wide == to_wide) return define(source());
       return define(to_wide ? to_doubles(M::vcvtps2pd, x) : Pair{from_doubles(M::vcvtpd2ps, source())});
@@ -68,16 +68,25 @@ Reg Selector::from_doubles(M mnemonic, Pair source) {
 Reg Selector::float_to_word(Value source) {
   if (in_.type(source) == Type::F32) {
     const Reg x = vec(source);
-    const Reg is_too_large = v(M::vcmpps, {x, repeated(float_bits(Type::F32, 0x1p31))}, kNotLess);
-    return v(M::vpand, {v(M::vpxor, {v(M::vcvttps2dq, {x}), is_too_large}), v(M::vcmpps, {x, x}, kBothNumbers)});
+    const Reg is_too_large = v(M::vcmpps, {x, repeated(float_bits(Type::F32, 0x1p31))}, kOrderedNotLess);
+    return v(M::vpand, {v(M::vpxor, {v(M::vcvttps2dq, {x}), is_too_large}), v(M::vcmpps, {x, x}, kOrdered)});
   }
   const auto clamped = [&](u32 half) {
     const Reg x = vec(source, half);
-    const Reg number = v(M::vpand, {x, v(M::vcmppd, {x, x}, kBothNumbers)});
+    const Reg number = v(M::vpand, {x, v(M::vcmppd, {x, x}, kOrdered)});
     return v(M::vminpd, {number, repeated(float_bits(Type::F64, 0x1p31 - 1), 64)});
   };
   const Reg first = clamped(0);
   return from_doubles(M::vcvttpd2dq, {first, in_[source].is_vector ? clamped(1) : first});
+}
+
+// From 2^31 up the conversion gives just the top bit, and a second one supplies the rest.
+Reg Selector::float_to_unsigned(Value source) {
+  const auto real = [&](double value) { return repeated(float_bits(Type::F32, value)); };
+  const Reg x = v(M::vmaxps, {vec(source), real(0)});
+  const Reg rest = v(M::vpmaxsd, {v(M::vcvttps2dq, {v(M::vsubps, {x, real(0x1p31)})}), repeated(0)});
+  const Reg is_too_large = v(M::vcmpps, {x, real(0x1p32)}, kOrderedNotLess);
+  return v(M::vpor, {v(M::vpor, {v(M::vcvttps2dq, {x}), is_too_large}), rest});
 }
 
 Reg Selector::shorts(Value value) {

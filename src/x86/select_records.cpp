@@ -40,14 +40,12 @@ void Selector::gather_quads(Lanes& lanes, ValueRange results) {
   const auto has_fourth_word = [&](u32 lane) {
     return results.size() == 4 || lanes.has_slack() || (lanes.table && (*lanes.table)[lane] + 16 <= lanes.span(12));
   };
-  const auto three_words = [&](const Address& at) {
-    return v(M::vpblendd, {vload(M::vpbroadcastq, at), vload(M::vpbroadcastd, at.plus(8))}, 0xcc);
-  };
+  const auto three_words = [&](u32 lane) { return vload(M::vmaskmovps, lanes[lane], 16, constant({~0U, ~0U, ~0U})); };
   std::array<Reg, 4> rows;
   for (u32 lane = 0; lane < 4; ++lane) {
-    const Reg low = has_fourth_word(lane) ? vload(M::vload, lanes[lane], 16) : three_words(lanes[lane]);
+    const Reg low = has_fourth_word(lane) ? vload(M::vload, lanes[lane], 16) : three_words(lane);
     rows[lane] = has_fourth_word(lane + 4) ? vload(M::vinserti128, lanes[lane + 4], 16, low, 1)
-                                           : v(M::vpblendd, {low, three_words(lanes[lane + 4])}, 0xf0);
+                                           : v(M::vinserti128, {low, three_words(lane + 4)}, 1);
   }
   const std::array<Reg, 4> columns = transpose(rows);
   for (u32 i = 0; i < results.size(); ++i) define_vector(results[i], {columns[i]});

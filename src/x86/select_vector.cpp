@@ -10,19 +10,17 @@ namespace {
 
 using namespace ir;
 
-// vcmpps's quiet predicates.
-constexpr u8 kUnordered = 0x03, kOrdered = 0x07;
-u8 predicate_of(Op op) {
+FloatTest predicate_of(Op op) {
   switch (op) {
-    case Op::Feq: return 0x00;
-    case Op::Fneo: return 0x0c;
-    case Op::Flt: return 0x11;
-    case Op::Fge: return 0x1d;
+    case Op::Feq: return kOrderedEqual;
+    case Op::Fneo: return kOrderedUnequal;
+    case Op::Flt: return kOrderedLess;
+    case Op::Fge: return kOrderedNotLess;
     case Op::Ford: return kOrdered;
-    case Op::Fequ: return 0x08;
-    case Op::Fneu: return 0x04;
-    case Op::Fltu: return 0x19;
-    case Op::Fgeu: return 0x15;
+    case Op::Fequ: return kUnorderedEqual;
+    case Op::Fneu: return kUnorderedUnequal;
+    case Op::Fltu: return kUnorderedLess;
+    case Op::Fgeu: return kUnorderedNotLess;
     default: return kUnordered;
   }
 }

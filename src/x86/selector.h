@@ -9,6 +9,7 @@
 #include <unordered_map>
 
 #include "ir/function.h"
+#include "simd/queries.h"
 #include "x86/machine.h"
 
 namespace weft::x86 {
@@ -107,6 +108,7 @@ class Selector {
   Pair to_doubles(M mnemonic, Value source);
   Reg from_doubles(M mnemonic, Pair source);
   Reg float_to_word(Value source);
+  Reg float_to_unsigned(Value source);
   Reg shorts(Value value);
   Reg extract(Value vector, u32 lane);
   void select_extract(Value value);
@@ -161,7 +163,7 @@ class Selector::Lanes {
   bool has_stride(u32 stride, u32 count = kLanes) const;
   /// The bytes from `start` that hold all lanes' records of `bytes` each.
   u32 span(u32 bytes) const;
-  bool has_slack() const { return how.space == ir::Space::Shared || how.space == ir::Space::Private; }
+  bool has_slack() const { return simd::is_scratch(how.space); }
   Address operator[](u32 lane);
 
  private:

@@ -131,6 +131,17 @@ TEST(Control, Switches) {
     return h;)");
 }
 
+TEST(Control, WalksAlongRows) {
+  for (const std::string trips :
+       {"uint k = 0; k < u % 14", "uint k = three; k < u % 9", "int k = -2; k < int(u % 11) - 3",
+        "uint k = -three; k < ~(u & 3)", "int k = 0x7ffffff9; k < 0x7fffffff - int(u & 3)"}) {
+    const std::string first = trips.substr(trips.find('=') + 1, trips.find(';') - trips.find('=') - 1);
+    const std::string loop = "for (" + trips + "; ++k) ", column = "uint(k) - uint(" + first + ")";
+    expect_agreement(loop + "x = stir(x, data[me * (three + 11) + " + column + "]); return x;");
+    expect_agreement("if (id < 256) " + loop + "spare[id * 16 + " + column + "] = ++x; return x;");
+  }
+}
+
 TEST(Control, LoopValuesTradePlaces) {
   expect_agreement(R"(
     uint a = x, b = u, c = three;

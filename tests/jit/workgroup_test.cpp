@@ -118,6 +118,13 @@ TEST(Workgroup, EachTicketIsDrawnOnce) {
     return x;)");
 }
 
+TEST(Workgroup, AtomicsOnOneWordSeeEachOtherInOrder) {
+  for (const std::string op : {"atomicAdd", "atomicMax", "atomicMin", "atomicOr", "atomicAnd", "atomicXor"})
+    expect_agreement("if (me == 0) spare[group] = u; barrier(); return x % 5 == 0 ? 1 : " + op + "(spare[group], x);");
+  expect_agreement("layout(binding = 2) buffer Sums { float sums[]; };",
+                   "return x % 5 == 0 ? 1 : floatBitsToUint(atomicAdd(sums[group], float(x)));");
+}
+
 TEST(Workgroup, ALookBackScanFinishes) {
   expect_agreement("layout(binding = 2) coherent buffer Flags { uint totals[]; }; shared uint before;", R"(
     if (me == 0) {

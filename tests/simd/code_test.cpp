@@ -70,6 +70,32 @@ TEST(VectorCode, AVec4IsOneRecord) {
   EXPECT_EQ(code.count_of(Op::Scatter), 1U);
 }
 
+TEST(VectorCode, AStencilsNeighboursStayPlainLoads) {
+  for (const char* index : {"i", "i % n"}) {
+    const VectorCode code("local_size_x = 8", std::string("uint x = ") + index +
+                                                  "; s[l] = a[x] + a[x + 1] + a[x + 2];"
+                                                  "barrier(); a[i] = s[7 - l];");
+    EXPECT_EQ(code.count([](const ir::Inst& inst) { return inst.results.size() > 1 && inst.op == Op::Gather; }), 0U)
+        << index;
+  }
+}
+
+TEST(VectorCode, AWalkAlongRowsLoadsFourWordsAtOnce) {
+  const auto quads = [](std::string_view index) {
+    return VectorCode("local_size_x = 8",
+                      "float sum = 0; for (uint k = 0; k < n; ++k) sum += a[" + std::string(index) + "]; a[i] = sum;")
+        .count([](const ir::Inst& inst) { return inst.op == Op::Gather && inst.results.size() == 4; });
+  };
+  EXPECT_EQ(quads("i * n + k"), 1U);
+  EXPECT_EQ(quads("k * n + i"), 0U);
+  EXPECT_EQ(quads("i + k"), 0U);
+}
+
+TEST(VectorCode, AtomicsOnOneWordAreOneForTheGang) {
+  for (const char* op : {"atomicAdd", "atomicMax", "atomicOr"})
+    EXPECT_EQ(VectorCode("local_size_x = 64", std::string(op) + "(flags[0], uint(a[i]));").count_of(Op::AtomicAt), 1U);
+}
+
 TEST(VectorCode, ABoundsTestKeepsAnAllOnCopy) {
   for (const char* body :
        {"if (i >= n) return; a[i] = 1;", "if (i < n) a[i] = 1;", "for (; i < n; i += 512) a[i] = 1;"}) {

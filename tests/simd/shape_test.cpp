@@ -44,7 +44,7 @@ Sample apply(ShapeAlgebra& algebra, Op op, const Sample& x, const Sample& y) {
 }
 
 Sample gang_lane(ShapeAlgebra& algebra) {
-  Sample sample{algebra.of_gang_lane()};
+  Sample sample{algebra.of_lane_number(true)};
   for (u32 lane = 0; lane < kGang; ++lane) sample.lanes[lane] = lane;
   return sample;
 }
