@@ -13,14 +13,14 @@ namespace {
 constexpr u32 kMaxInstructions = 1 << 22;
 constexpr u32 kMaxNesting = 1024;
 
-u64 hash_of(const Inst& inst) {
+inline u64 hash_of(const Inst& inst) {
   constexpr u64 kMix = 0x9e3779b97f4a7c15;
   u64 hash = (inst.imm * kMix + (static_cast<u64>(inst.op) << 8 | static_cast<u64>(inst.type))) * kMix;
   for (const Value arg : inst.args) hash = (std::rotl(hash, 23) ^ arg.index) * kMix;
   return hash >> 32;
 }
 
-bool is_same_computation(const Inst& a, const Inst& b) {
+inline bool is_same_computation(const Inst& a, const Inst& b) {
   if (a.op != b.op || a.type != b.type || a.imm != b.imm || a.flags != b.flags || a.is_vector != b.is_vector ||
       a.args.size() != b.args.size())
     return false;
@@ -35,10 +35,68 @@ bool is_mergeable(const Inst& inst) {
 
 bool stands_in_no_region(Op op) { return op == Op::Const || op == Op::Undef; }
 
+/// Only for an op whose operands are all constants.
+u64 evaluate_constants(const Function& function, const Inst& inst) {
+  Operands operands{};
+  for (size_t i = 0; i < inst.args.size(); ++i) operands[i] = function[inst.args[i]].imm;
+  return evaluate(inst.op, function.type(inst.args[0]), inst.type, operands);
+}
+
+/// The arm that a select surely gives, or may as well.
+Value chosen_arm(const Function& function, Args args) {
+  if (const auto condition = function.constant(args[0])) return args[*condition != 0 ? 1 : 2];
+  return function[args[1]].op == Op::Undef ? args[2] : function[args[2]].op == Op::Undef ? args[1] : Value();
+}
+
 }  // namespace
+
+// Every pass runs the next four functions for every value, and calling them would cost as much as they do.
+
+[[gnu::always_inline]] inline std::span<const Value> Function::keep(std::span<const Value> args) {
+  if (args.size() > unused_.size()) [[unlikely]] {
+    const size_t size = std::max<size_t>({args.size(), insts_.size(), 256});
+    unused_ = {arena_.emplace_back(new Value[size]).get(), size};
+  }
+  const std::span<Value> kept = unused_.first(args.size());
+  for (size_t i = 0; i < args.size(); ++i) kept[i] = args[i];
+  unused_ = unused_.subspan(args.size());
+  return kept;
+}
+
+[[gnu::always_inline]] inline Value Builder::add(const Inst& inst) {
+  const Value value(function_.size());
+  if (value.index >= kMaxInstructions)
+    fail_limit("the shader grows past the limit of {} instructions", kMaxInstructions);
+  // Field by field in place, since copying a structure that was just written piecemeal stalls the CPU.
+  // `inst` may be one of the function's own, so it is read first.
+  const size_t count = inst.args.size();
+  const Value* args = function_.keep(inst.args).data();
+  const auto fields = std::tuple(inst.op, inst.type, inst.is_vector, inst.flags, inst.imm);
+  Inst& added = function_.insts_.add_default();
+  std::tie(added.op, added.type, added.is_vector, added.flags, added.imm) = fields;
+  added.args = {args, count};
+  added.location = location;
+  added.region = region_;
+  return value;
+}
+
+[[gnu::always_inline]] inline void Builder::link(Value value) {
+  if (!is_reachable_) return;
+  RegionInfo& region = function_.regions_[region_];
+  (region.last ? function_.insts_[region.last].next : region.first) = value;
+  region.last = value;
+}
+
+[[gnu::always_inline]] inline Value& Builder::bucket_of(const Inst& inst) const {
+  const size_t mask = buckets_.size() - 1;
+  size_t at = hash_of(inst) & mask;
+  while (buckets_[at] && !is_same_computation(function_[buckets_[at]], inst)) at = (at + 1) & mask;
+  return buckets_[at];
+}
 
 Builder::Builder(std::span<const Type> params, u32 expected_size) : buckets_(std::bit_ceil(2 * expected_size + 16)) {
   function_.insts_.reserve(expected_size);
+  function_.regions_.reserve(expected_size / 8);
   add({.op = Op::Block, .imm = Function::kBody.index});
   function_.regions_.add({.owner = Function::kBlock, .params = {Value(1), static_cast<u32>(params.size())}});
   is_open_.add(1);
@@ -75,17 +133,14 @@ Value Builder::emit(const Inst& inst) {
 
 Value Builder::fold(const Inst& given) {
   std::array<Value, 4> args;
-  Operands constants{};
   Inst inst{.op = given.op, .type = given.type, .args = std::span(args).first(given.args.size())};
   bool is_constant = true;
   for (size_t i = 0; i < given.args.size(); ++i) {
     const Inst& arg = function_[args[i] = given.args[i]];
     inst.is_vector |= arg.is_vector;
     is_constant &= arg.op == Op::Const;
-    constants[i] = arg.imm;
   }
-  const Type source = type(args[0]);
-  if (is_float(source) || is_float(inst.type)) inst.flags = given.flags;
+  if (given.flags != 0 && (is_float(inst.type) || is_float(type(args[0])))) inst.flags = given.flags;
   if (!folds) {
     const Value value = add(inst);
     link(value);
@@ -93,27 +148,17 @@ Value Builder::fold(const Inst& given) {
   }
 
   if (is_constant && can_evaluate(inst.op) && inst.type != Type::Ref)
-    return constant(inst.type, evaluate(inst.op, source, inst.type, constants));
-  if (inst.op == Op::Bcsel) {
-    if (function_[args[0]].op == Op::Const) return args[constants[0] != 0 ? 1 : 2];
-    if (function_[args[1]].op == Op::Undef) return args[2];
-    if (function_[args[2]].op == Op::Undef) return args[1];
-  }
+    return constant(inst.type, evaluate_constants(function_, inst));
   if (has(inst.op, kCommutative)) {
     // One order lets equal values merge. Constants go last.
-    const auto rank = [&](Value value) { return std::pair(function_[value].op == Op::Const, value); };
+    const auto rank = [&](Value value) { return u64{function_[value].op == Op::Const} << 32 | value.index; };
     if (rank(args[1]) < rank(args[0])) std::swap(args[0], args[1]);
+  } else if (inst.op == Op::Bcsel) {
+    if (const Value arm = chosen_arm(function_, inst.args)) return arm;
   }
   if (peephole != nullptr)
     if (const Value simpler = peephole->simplify(*this, inst)) return simpler;
   return intern(inst);
-}
-
-Value& Builder::bucket_of(const Inst& inst) const {
-  const size_t mask = buckets_.size() - 1;
-  size_t at = hash_of(inst) & mask;
-  while (buckets_[at] && !is_same_computation(function_[buckets_[at]], inst)) at = (at + 1) & mask;
-  return buckets_[at];
 }
 
 Value Builder::find(const Inst& inst) const {
@@ -140,26 +185,6 @@ Value Builder::intern(const Inst& inst) {
       if (kept) bucket_of(function_[kept]) = kept;
   }
   return value;
-}
-
-Value Builder::add(const Inst& inst) {
-  if (function_.size() >= kMaxInstructions)
-    fail_limit("the shader grows past the limit of {} instructions", kMaxInstructions);
-  // Field by field in place, since copying a structure that was just written piecemeal stalls the CPU.
-  // `inst` may be one of the function's own, so it is read first.
-  const auto fields = std::tuple(inst.op, inst.type, inst.is_vector, inst.flags, inst.imm, function_.keep(inst.args));
-  Inst& added = function_.insts_.add_default();
-  std::tie(added.op, added.type, added.is_vector, added.flags, added.imm, added.args) = fields;
-  added.location = location;
-  added.region = region_;
-  return Value(function_.size() - 1);
-}
-
-void Builder::link(Value value) {
-  if (!is_reachable_) return;
-  RegionInfo& region = function_.regions_[region_];
-  (region.last ? function_.insts_[region.last].next : region.first) = value;
-  region.last = value;
 }
 
 Value Builder::add_projection(Op op, Value owner, Type type, bool is_vector) {
@@ -254,9 +279,9 @@ void Builder::terminate(Op op, Value target, Args values) {
   std::vector<Value>& last_exit = open_[function_[function_[target].body()].depth].last_exit;
   assert(function_[target].exit_count == 0 || last_exit.size() == values.size());
   ++function_.insts_[target].exit_count;
-  last_exit.resize(values.size());
+  if (last_exit.size() != values.size()) return last_exit.assign(values.begin(), values.end());
   for (size_t i = 0; i < values.size(); ++i)
-    if (!last_exit[i] || !function_[last_exit[i]].is_vector) last_exit[i] = values[i];
+    if (!function_[last_exit[i]].is_vector) last_exit[i] = values[i];
 }
 
 void Builder::exit_if(Value condition, Value construct, Args values) {

@@ -1,5 +1,7 @@
 #include "ir/rewriter.h"
 
+#include <array>
+
 namespace weft::ir {
 
 Builder Rewriter::builder_like(const Function& source) {
@@ -62,13 +64,19 @@ void Rewriter::bind(ValueRange values, ValueRange replacements) {
 }
 
 void Rewriter::copy(Value value) {
-  Inst inst = in[value];
-  if (has(inst.op, kConstruct)) return copy_construct(value);
-  if (inst.op == Op::Exit) return copy_exit(inst);
-  if (inst.op == Op::Repeat) return b.repeat(map_[inst.target()], map(inst.args));
-  if (inst.op == Op::Unreachable) return b.unreachable();
+  const Inst& old = in[value];
+  if (has(old.op, kAlu)) {
+    std::array<Value, 4> args;
+    for (size_t i = 0; i < old.args.size(); ++i) args[i] = map(old.args[i]);
+    return bind(value, b.emit(old.op, old.type, {args.data(), old.args.size()}, 0, old.flags));
+  }
+  if (has(old.op, kConstruct)) return copy_construct(value);
+  if (old.op == Op::Exit) return copy_exit(old);
+  if (old.op == Op::Repeat) return b.repeat(map_[old.target()], map(old.args));
+  if (old.op == Op::Unreachable) return b.unreachable();
 
-  inst.args = map(inst.args);
+  Inst inst = old;
+  inst.args = map(old.args);
   if (inst.results.empty()) return bind(value, b.emit(inst));
   std::vector<Type> types;
   for (const Value result : inst.results) types.push_back(in.type(result));

@@ -129,11 +129,11 @@ Facts FactFinder::of_alu(const ir::Function& function, const ir::Inst& inst, u32
   if (!is_float && ir::is_float(source))
     return inst.op == ir::Op::PackHalf ? word_below(1 << 16) : Facts::unknown(inst.type);
 
-  std::array<Facts, 4> operands;
-  for (size_t i = 0; i < inst.args.size(); ++i) {
-    const u32 place = find(function, inst.args[i], depth + 1);
-    operands[i] = found_[place];
-  }
+  // No op's facts depend on a fourth operand. Where it has fewer, any facts will do for the rest.
+  std::array<u32, 3> places{};
+  for (size_t i = 0; i < std::min(inst.args.size(), places.size()); ++i)
+    places[i] = find(function, inst.args[i], depth + 1);
+  std::array operands{found_[places[0]], found_[places[1]], found_[places[2]]};
   if (!is_float) return integer_facts(inst.op, source, inst.type, operands);
 
   // A square is that of the magnitude.

@@ -22,7 +22,7 @@ class Matcher::Attempt {
   Attempt(Matcher& matcher, ir::Builder& builder, const ir::Inst& root)
       : matcher_(matcher), table_(*matcher.options_.table), builder_(builder), root_(root) {}
 
-  bool applies(const Candidate& candidate) {
+  [[gnu::always_inline]] bool applies(const Candidate& candidate) {
     if (!find_values(table_.steps.subspan(candidate.first_step, candidate.step_count))) return false;
     rule_ = &table_.rules[candidate.rule];
     nodes_ = table_.nodes.subspan(rule_->first_node, rule_->node_count);
@@ -149,7 +149,7 @@ class Matcher::Attempt {
   std::array<const ir::Inst*, kMaxNodes> insts_;  // until something is made
 };
 
-u16 Matcher::state_of(const ir::Inst& inst) const {
+[[gnu::always_inline]] inline u16 Matcher::state_of(const ir::Inst& inst) const {
   const RuleTable& table = *options_.table;
   const Transitions& op = table.ops[static_cast<u32>(inst.op)];
   u32 at = 0;
@@ -160,8 +160,8 @@ u16 Matcher::state_of(const ir::Inst& inst) const {
 
 void Matcher::classify_new_values(const ir::Function& function) {
   const RuleTable& table = *options_.table;
-  while (shapes_.size() < function.size()) {
-    const ir::Inst& inst = function[ir::Value(shapes_.size())];
+  for (const ir::Value value : ir::ValueRange{ir::Value(shapes_.size()), function.size() - shapes_.size()}) {
+    const ir::Inst& inst = function[value];
     shapes_.add(ir::has(inst.op, ir::kAlu) ? table.states[state_of(inst)].shape
                 : inst.op == ir::Op::Const ? shape_of_constant(table, inst)
                                            : kOpaqueShape);
