@@ -13,19 +13,6 @@ void give(lang::Scope& scope, Handle result) {
   if (result.function != 0) scope.builder.exit(scope.frames.back().construct, {scope.value_of(result)});
 }
 
-/// Ends the innermost construct. Where nothing exits it, an undef stands for its result.
-Handle end_frame(lang::Scope& scope, ir::Type result = ir::Type::Void) {
-  const Frame frame = scope.frames.back();
-  scope.frames.pop_back();
-  if (frame.is_divergent && frame.sets_uniform)
-    fail_invalid("a uniform Var is assigned in control flow that only some lanes take; make it varying");
-  if (frame.is_divergent && frame.result.kind != Kind::None && !frame.gives_varying)
-    fail_invalid("a uniform result is returned under a varying condition");
-  const ir::ValueRange results = scope.builder.end();
-  if (result == ir::Type::Void) return {};
-  return scope.handle_of(results.empty() ? scope.builder.undef(result) : results[0]);
-}
-
 /// The innermost frame of `kind` in this subroutine, if there is one. Lanes that jump to it from under a varying
 /// condition part from the rest until its end.
 Frame* jump_target(lang::Scope& scope, Frame::Kind kind) {
@@ -40,6 +27,21 @@ Frame* jump_target(lang::Scope& scope, Frame::Kind kind) {
     if (frame.kind == Frame::Kind::Subroutine) break;
   }
   return nullptr;
+}
+
+/// Ends the innermost construct. Where nothing exits it, an undef stands for its result.
+Handle end_frame(lang::Scope& scope, ir::Type result = ir::Type::Void) {
+  const Frame frame = scope.frames.back();
+  // Lanes that left a loop early do not take a later trip's Return, even one written before their Break.
+  if (frame.has_return) jump_target(scope, Frame::Kind::Subroutine);
+  scope.frames.pop_back();
+  if (frame.is_divergent && frame.sets_uniform)
+    fail_invalid("a uniform Var is assigned in control flow that only some lanes take; make it varying");
+  if (frame.is_divergent && frame.result.kind != Kind::None && !frame.gives_varying)
+    fail_invalid("a uniform result is returned under a varying condition");
+  const ir::ValueRange results = scope.builder.end();
+  if (result == ir::Type::Void) return {};
+  return scope.handle_of(results.empty() ? scope.builder.undef(result) : results[0]);
 }
 
 void jump_in_loop(Frame::Kind kind, const char* name) {
@@ -137,6 +139,8 @@ void begin_subroutine(ScalarType result, bool is_varying) {
 void leave_subroutine(Handle result, ScalarType type, bool is_varying) {
   lang::Scope& scope = lang::Scope::current();
   const Frame* target = jump_target(scope, Frame::Kind::Subroutine);
+  for (Frame& frame : scope.frames)
+    frame.has_return |= target != nullptr && &frame > target && frame.kind == Frame::Kind::Loop;
   if (type != (target != nullptr ? target->result : ScalarType()))
     fail_invalid("Return is not given the type of value that the function returns");
   if (type.kind == Kind::None) return scope.builder.exit(target != nullptr ? target->construct : ir::Function::kBlock);

@@ -30,6 +30,7 @@ class Scope {
     ir::Value construct;
     bool is_divergent = false;   ///< Lanes may go through it in different ways.
     bool sets_uniform = false;   ///< It assigns to a uniform variable from outside.
+    bool has_return = false;     ///< A Return within it leaves the subroutine around it.
     bool gives_varying = false;  ///< This and `result` are a subroutine's.
     jit::detail::ScalarType result;
   };

@@ -110,6 +110,13 @@ TEST(LanguageFault, UniformThatOnlySomeLanesWouldChange) {
       If(lane_index() == i, Break);
     });
   };
+  const auto return_before_break = [](auto x) {
+    For(0, x, [&](auto i) {
+      If(i == 3, [] { Return(1); });
+      If(lane_index() == i, Break);
+    });
+  };
+  EXPECT_THAT(fault_in(return_before_break), HasSubstr("varying condition"));
   EXPECT_THAT(fault_in(under_if), HasSubstr("make it varying"));
   EXPECT_THAT(fault_in(before_break), HasSubstr("make it varying"));
   EXPECT_THAT(fault_in([](auto x) { If(lane_index() == x, [] { Return(1); }); }), HasSubstr("varying condition"));
