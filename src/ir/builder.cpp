@@ -52,14 +52,15 @@ Value chosen_arm(const Function& function, Args args) {
 
 // Every pass runs the next four functions for every value, and calling them would cost as much as they do.
 
-[[gnu::always_inline]] inline std::span<const Value> Function::keep(std::span<const Value> args) {
-  if (args.size() > unused_.size()) [[unlikely]] {
-    const size_t size = std::max<size_t>({args.size(), insts_.size(), 256});
-    unused_ = {arena_.emplace_back(new Value[size]).get(), size};
+[[gnu::always_inline]] inline const Value* Builder::keep(std::span<const Value> args) {
+  std::span<Value>& unused = function_.unused_;
+  if (args.size() > unused.size()) [[unlikely]] {
+    const size_t size = std::max<size_t>({args.size(), function_.size(), 256});
+    unused = {function_.arena_.emplace_back(new Value[size]).get(), size};
   }
-  const std::span<Value> kept = unused_.first(args.size());
+  Value* kept = unused.data();
   for (size_t i = 0; i < args.size(); ++i) kept[i] = args[i];
-  unused_ = unused_.subspan(args.size());
+  unused = unused.subspan(args.size());
   return kept;
 }
 
@@ -70,7 +71,7 @@ Value chosen_arm(const Function& function, Args args) {
   // Field by field in place, since copying a structure that was just written piecemeal stalls the CPU.
   // `inst` may be one of the function's own, so it is read first.
   const size_t count = inst.args.size();
-  const Value* args = function_.keep(inst.args).data();
+  const Value* args = keep(inst.args);
   const auto fields = std::tuple(inst.op, inst.type, inst.is_vector, inst.flags, inst.imm);
   Inst& added = function_.insts_.add_default();
   std::tie(added.op, added.type, added.is_vector, added.flags, added.imm) = fields;

@@ -96,6 +96,7 @@ class Builder {
 
   Value fold(const Inst& given);
   Value intern(const Inst& inst);
+  const Value* keep(std::span<const Value> args);
   Value add(const Inst& inst);
   void link(Value value);
   Value& bucket_of(const Inst& inst) const;

@@ -85,12 +85,22 @@ class Function {
   ValueRange values() const { return insts_.ids(); }
   ValueRange params() const { return regions_[kBody].params; }
   ValueRange params(Value loop) const { return regions_[insts_[loop].body()].params; }
+  /// What the operands of `value` become: the params that a loop or `repeat` feeds, or the results that an `exit`
+  /// does. Empty for a return, and for any other op.
+  ValueRange receivers(Value value) const;
   Type type(Value value) const { return insts_[value].type; }
 
   std::optional<u64> constant(Value value) const {
     return insts_[value].op == Op::Const ? std::optional(insts_[value].imm) : std::nullopt;
   }
   bool is_constant(Value value, u64 bits) const { return insts_[value].op == Op::Const && insts_[value].imm == bits; }
+  /// Whether `is_wanted(inst)` holds of any value.
+  template <class Predicate>
+  bool contains(Predicate is_wanted) const {
+    for (const Inst& inst : insts_)
+      if (is_wanted(inst)) return true;
+    return false;
+  }
   /// Whether `inner` is `outer` or lies within it.
   bool encloses(Region outer, Region inner) const;
   /// The type by which an op is lowered, beside its result's: its first operand's, or Void.
@@ -110,7 +120,6 @@ class Function {
 
  private:
   friend class Builder;
-  std::span<const Value> keep(std::span<const Value> args);
 
   Table<Value, Inst> insts_;
   Table<Region, RegionInfo> regions_;

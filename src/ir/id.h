@@ -50,6 +50,11 @@ struct IdRange {
     assert(i < count);
     return Key(first.index + i);
   }
+  std::vector<Key> to_vector() const {
+    std::vector<Key> ids(count);
+    for (u32 i = 0; i < count; ++i) ids[i] = Key(first.index + i);
+    return ids;
+  }
 };
 
 /// A vector indexed by one kind of id.

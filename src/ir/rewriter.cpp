@@ -25,9 +25,8 @@ std::vector<Value> Rewriter::run_inline(Args args) {
   for (u32 i = 0; i < args.size(); ++i) bind(in.params()[i], args[i]);
   returned_.clear();
   copy_as_block(Function::kBlock, Function::kBody);
-  if (map_[Function::kBlock])
-    for (const Value result : b[map_[Function::kBlock]].results) returned_.push_back(result);
-  return returned_;
+  const Value block = map_[Function::kBlock];
+  return block ? b[block].results.to_vector() : returned_;
 }
 
 void Rewriter::rewrite_region(Region region) {
@@ -47,16 +46,6 @@ Args Rewriter::map(Args values) {
   if (mapped_args_.size() < values.size()) mapped_args_.resize(values.size());
   for (size_t i = 0; i < values.size(); ++i) mapped_args_[i] = map(values[i]);
   return {mapped_args_.data(), values.size()};
-}
-
-Args Rewriter::map_initial_values(Value loop) {
-  const Args mapped = map(in[loop].args);
-  for (u32 i = 0; i < mapped.size(); ++i) {
-    Value& initial = mapped_args_[i];
-    if (in[in.params(loop)[i]].is_vector && !b[initial].is_vector)
-      initial = b.emit({.op = Op::Splat, .type = b.type(initial), .is_vector = true, .args = {&initial, 1}});
-  }
-  return mapped;
 }
 
 void Rewriter::bind(ValueRange values, ValueRange replacements) {
@@ -93,21 +82,34 @@ void Rewriter::copy_exit(const Inst& exit) {
 void Rewriter::copy_construct(Value construct) {
   const Inst& inst = in[construct];
   if (inst.op == Op::Block) return copy_as_block(construct, inst.body());
-  if (inst.op == Op::Loop) {
-    const Value loop = b.begin_loop(map_initial_values(construct), inst.flags);
-    bind(construct, loop);
-    bind(in.params(construct), b.function().params(loop));
-    rewrite_region(inst.body());
-  } else {
-    const Value condition = map(inst.args[0]);
-    if (const auto known = b.function().constant(condition); known && b.folds)
+  const Args operands = map(inst.args);
+  if (inst.op == Op::If && b.folds)
+    if (const auto known = b.function().constant(operands[0]))
       return copy_as_block(construct, *known != 0 ? inst.body() : inst.else_body());
-    bind(construct, b.begin_if(condition));
-    rewrite_region(inst.body());
+  copy_whole(construct, operands);
+}
+
+void Rewriter::copy_whole(Value construct, Args operands) {
+  const Inst& inst = in[construct];
+  const Value made = inst.op == Op::Loop ? begin_loop_like(construct, operands)
+                     : inst.op == Op::If ? b.begin_if(operands[0])
+                                         : b.begin_block();
+  bind(construct, made);
+  bind(in.params(construct), b.function().params(made));
+  rewrite_region(inst.body());
+  if (inst.op == Op::If) {
     b.begin_else();
     rewrite_region(inst.else_body());
   }
   bind(inst.results, b.end());
+}
+
+Value Rewriter::begin_loop_like(Value loop, Args initial) {
+  std::vector<Value> values(initial.begin(), initial.end());
+  for (u32 i = 0; i < values.size(); ++i)
+    if (in[in.params(loop)[i]].is_vector && !b[values[i]].is_vector)
+      values[i] = b.emit({.op = Op::Splat, .type = b.type(values[i]), .is_vector = true, .args = {&values[i], 1}});
+  return b.begin_loop(values, in[loop].flags);
 }
 
 void Rewriter::copy_as_block(Value construct, Region region) {

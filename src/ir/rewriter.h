@@ -26,6 +26,9 @@ class Rewriter {
   /// Rewrites each instruction in turn, for as long as the builder is reachable.
   virtual void rewrite_region(Region region);
   void copy(Value value);
+  /// Copies a construct and never dissolves it. `operands` are its condition or its params' first values, already
+  /// mapped; a scalar is splatted where the param is a vector.
+  void copy_whole(Value construct, Args operands);
 
   /// What stands for `value` in the new function.
   Value map(Value value) {
@@ -42,7 +45,7 @@ class Rewriter {
 
  private:
   Value map_constant(Value value);
-  Args map_initial_values(Value loop);
+  Value begin_loop_like(Value loop, Args initial);
   void copy_construct(Value construct);
   void copy_as_block(Value construct, Region region);
   void copy_exit(const Inst& exit);

@@ -63,6 +63,18 @@ TEST(Rewriter, LetsAPassReplaceAnInstruction) {
   EXPECT_CONTAINS(rewritten<SubtractInstead>(kSearch), "%3:i32 = isub %1, 1  at 7\n    repeat %3");
 }
 
+TEST(Rewriter, CanKeepAConstructWhole) {
+  struct Keeper : Rewriter {
+    using Rewriter::Rewriter;
+    void rewrite(Value value) override {
+      has(in[value].op, kConstruct) ? copy_whole(value, map(in[value].args)) : copy(value);
+    }
+  };
+  const std::string_view text = "function @f(%0:ref) {\n  block {\n    if true {\n      store %0, 1\n    }\n  }\n}\n";
+  EXPECT_EQ(rewritten<Keeper>(text), text);
+  EXPECT_EQ(rewritten<Keeper>(kSearch), kSearch);
+}
+
 TEST(Rewriter, InlinesEarlyReturnsAsExitsOfABlock) {
   const Module callee = parse(kSearch);
   Builder b;
