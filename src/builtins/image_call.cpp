@@ -39,6 +39,7 @@ ImageCall::ImageCall(const ir::Inst& inst, ir::Args args)
     return taken;
   };
   const auto has = [this](ir::ImageOperand operand) { return (image.operands & operand) != 0; };
+  if (is_cube() && (has(ir::kImageOffset) || has(ir::kImageOffsets))) fail_invalid("a cube's texels take no offset");
   texel = take(inst.op == ir::Op::ImageStore, 4);
   min_lod = take(has(ir::kImageMinLod), 1);
   sample = take(has(ir::kImageSample), 1);

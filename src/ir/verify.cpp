@@ -13,6 +13,7 @@
 // - A call's operands and results are the callee's.
 // - A local is used only as the first operand of `get` and `set`, at its own type.
 // - A path steps into a type of the right kind, and an immediate is within its range.
+// - An image op has the operands and results that its ImageOp calls for.
 // - No op is in the function's lowered set.
 // - A vector never flows into a scalar param, result or local. A scalar may stand for a vector anywhere.
 #include "ir/verify.h"
@@ -22,6 +23,7 @@
 
 #include "ir/evaluate.h"
 #include "ir/fail.h"
+#include "ir/image_shape.h"
 #include "ir/text.h"
 
 namespace weft::ir {
@@ -56,6 +58,35 @@ std::string signature_fault(Op op, Type result, size_t count, auto operand_type)
       ((op == Op::Unpack64X || op == Op::Unpack64Y) && bit_width(operand_type(0)) != 64))
     return fmt::format("{} needs a 64-bit type", name_of(op));
   return {};
+}
+
+std::vector<Type> image_operand_types(Op op, const ImageOp& image) {
+  const bool is_filtered = info(op).operands().starts_with("rr");
+  const bool is_query = op == Op::ImageSize || op == Op::ImageLevels || op == Op::ImageSamples;
+  const Type position = is_filtered ? Type::F32 : Type::I32;
+  std::vector<Type> types(is_filtered ? 2 : 1, Type::Ref);
+  const auto add = [&](bool is_present, u32 count, Type type) {
+    types.insert(types.end(), is_present ? count : 0, type);
+  };
+  const auto names = [&](ImageOperand operand) { return (image.operands & operand) != 0; };
+  add(!is_query, coordinate_count(op, image), position);
+  add(names(kImageCompare), 1, Type::F32);
+  add(names(kImageBias), 1, Type::F32);
+  add(names(kImageLod), 1, position);
+  add(names(kImageGrad), 2 * axis_count(image.dim), Type::F32);
+  add(names(kImageOffset), axis_count(image.dim), Type::I32);
+  add(names(kImageOffsets), 8, Type::I32);
+  add(names(kImageSample), 1, Type::I32);
+  add(names(kImageMinLod), 1, Type::F32);
+  add(op == Op::ImageStore, 4, image.texel);
+  return types;
+}
+
+std::vector<Type> image_result_types(Op op, const ImageOp& image) {
+  if (op == Op::ImageLod) return {Type::F32, Type::F32};
+  const u32 count = op == Op::ImageSize ? size_count(image) : info(op).result() == 'm' ? 4 : 0;
+  std::vector<Type> types(count, op == Op::ImageSize ? Type::I32 : image.texel);
+  return types;
 }
 
 class FunctionVerifier {
@@ -157,6 +188,8 @@ class FunctionVerifier {
       case Op::GlobalId:
       case Op::GroupId:
       case Op::GroupCount: expect(inst.imm < 3, "there is no axis {}", inst.imm); break;
+      case Op::QuadSwap: expect(inst.imm >= 1 && inst.imm <= 3, "a quad has no direction {}", inst.imm); break;
+      case Op::Rotate: expect(std::popcount(inst.imm) <= 1, "a cluster's size must be a power of two"); break;
       case Op::Ballot: expect(inst.imm < 4, "a ballot has no word {}", inst.imm); break;
       case Op::LoadAt:
       case Op::AtomicAt: check_width(inst, inst.type); break;
@@ -179,6 +212,7 @@ class FunctionVerifier {
       case Imm::Access:
         return !inst.as<Access>().object || exists(module_.variables, inst.as<Access>().object.index, "variable");
       case Imm::Reduction: return check_reduction(inst);
+      case Imm::Image: return check_image(inst);
       default: return true;
     }
   }
@@ -201,6 +235,14 @@ class FunctionVerifier {
            expect(std::popcount(reduction.cluster) <= 1, "a cluster's size must be a power of two");
   }
 
+  bool check_image(const Inst& inst) {
+    const auto image = inst.as<ImageOp>();
+    check_types(inst.args, image_operand_types(inst.op, image), "operand");
+    check_types(inst.results, image_result_types(inst.op, image), "result");
+    return expect(inst.op != Op::ImageGather || image.dim == Dim::D2 || image.dim == Dim::Cube,
+                  "a gather's image is neither 2D nor a cube");
+  }
+
   void check_width(const Inst& inst, Type type) {
     const u32 bytes = inst.as<Access>().bytes;
     expect(std::has_single_bit(bytes) && bytes <= byte_size(type), "{} cannot hold {} bytes", name_of(type), bytes);
@@ -212,31 +254,30 @@ class FunctionVerifier {
     expect(!f_[from].is_vector || f_[to].is_vector, "operand {} is a vector where a scalar is wanted", position + 1);
   }
 
-  void check_types(const auto& values, size_t count, auto wanted, std::string_view what) {
-    if (!expect(values.size() == count, "{} {}s where {} are wanted", values.size(), what, count)) return;
-    for (size_t i = 0; i < count; ++i)
-      expect(f_.type(values[i]) == wanted(i), "{} {} is {} where {} is wanted", what, i + 1,
-             name_of(f_.type(values[i])), name_of(wanted(i)));
+  void check_types(const auto& values, std::span<const Type> wanted, std::string_view what) {
+    if (!expect(values.size() == wanted.size(), "{} {}s where {} are wanted", values.size(), what, wanted.size()))
+      return;
+    for (size_t i = 0; i < wanted.size(); ++i)
+      expect(f_.type(values[i]) == wanted[i], "{} {} is {} where {} is wanted", what, i + 1,
+             name_of(f_.type(values[i])), name_of(wanted[i]));
   }
 
   void check_jump(const Inst& inst) {
     const Value target = inst.target();
     if (!expect(is_open_.contains(target) && is_open_[target] != 0, "its target is not a construct around it")) return;
     if (inst.op == Op::Repeat && !expect(f_[target].op == Op::Loop, "only a loop can be repeated")) return;
-    if (target == Function::kBlock)
-      return check_types(
-          inst.args, f_.result_types.size(), [&](size_t i) { return f_.result_types[i]; }, "operand");
-    const ValueRange wanted = inst.op == Op::Exit ? f_[target].results : f_.params(target);
+    if (target == Function::kBlock) return check_types(inst.args, f_.result_types, "operand");
+    const ValueRange wanted = f_.receivers(at_);
     if (!expect(inst.args.size() == wanted.size(), "{} operands where {} are wanted", inst.args.size(), wanted.size()))
       return;
     for (size_t i = 0; i < wanted.size(); ++i) check_flow(inst.args[i], wanted[i], i);
   }
 
   void check_call(const Inst& inst, const Function& callee) {
-    const auto param = [&](size_t i) { return callee.type(callee.params()[i]); };
-    const auto result = [&](size_t i) { return callee.result_types[i]; };
-    check_types(inst.args, callee.params().size(), param, "operand");
-    check_types(inst.results, callee.result_types.size(), result, "result");
+    std::vector<Type> params;
+    for (const Value param : callee.params()) params.push_back(callee.type(param));
+    check_types(inst.args, params, "operand");
+    check_types(inst.results, callee.result_types, "result");
   }
 
   const Module& module_;

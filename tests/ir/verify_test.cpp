@@ -68,10 +68,22 @@ TEST(Verify, ChecksImmediates) {
   EXPECT_CONTAINS(fault_in_text("%a = variable[@v]", types), "`temporary` names the variables of that storage");
   EXPECT_CONTAINS(fault_in_text("%a:f32 = spec[$n]", types), "its type is not the spec value's");
   EXPECT_CONTAINS(fault_in_text("%a = global_id[3]"), "there is no axis 3");
+  EXPECT_CONTAINS(fault_in_text("%a = quad_swap[4] %i"), "a quad has no direction 4");
+  EXPECT_CONTAINS(fault_in_text("%a = rotate[6] %i, 1"), "power of two");
   EXPECT_CONTAINS(fault_in_text("%a = reduce[op=iadd] %x"), "does not combine two of f32");
   EXPECT_CONTAINS(fault_in_text("%a = reduce[cluster=3] %i"), "power of two");
   EXPECT_CONTAINS(fault_in_text("%a:i32 = load_at[bytes=8] 0:i64, 0, true"), "i32 cannot hold 8 bytes");
   EXPECT_CONTAINS(fault_in_built([](Builder& b, Value) { b.emit(Op::Variable, Type::Ref, {}, 5); }), "no variable 5");
+}
+
+TEST(Verify, ChecksImageOps) {
+  const std::string texel = "%a:f32, %b:f32, %c:f32, %d:f32 = ";
+  EXPECT_EQ(fault_in_text(texel + "image_sample[arrayed operands=lod] %r, %r, %x, %x, %x, %x"), "(no error)");
+  EXPECT_CONTAINS(fault_in_text(texel + "image_sample[operands=grad] %r, %r, %x, %x"), "4 operands where 8 are wanted");
+  EXPECT_CONTAINS(fault_in_text(texel + "image_fetch %r, %i, %x"), "operand 3 is f32 where i32 is wanted");
+  EXPECT_CONTAINS(fault_in_text(texel + "image_gather[dim=d1] %r, %r, %x"), "neither 2D nor a cube");
+  EXPECT_CONTAINS(fault_in_text("%a:i32 = image_size %r"), "1 results where 2 are wanted");
+  EXPECT_CONTAINS(fault_in_text("image_store %r, %i, %i"), "3 operands where 7 are wanted");
 }
 
 TEST(Verify, ChecksDeclarations) {
