@@ -30,6 +30,20 @@ Layout array_layout(const DataType& type, const Layout& element, u64 length) {
   return {is_huge ? kHugeSize : (length - 1) * stride + element.size, element.alignment, stride};
 }
 
+// In order, not by recursion: entries are shared, and a walk of the tree could take exponential time.
+std::vector<u64> first_values(const Module& module, u32 count) {
+  std::vector<u64> known(count);
+  for (u32 i = 0; i < count; ++i) {
+    const SpecValue& value = module.spec_values[SpecId(i)];
+    known[i] = value.bits;
+    if (!has(value.op, kAlu)) continue;
+    const auto operand = [&](int k) { return value.args[k] ? known[value.args[k].index] : 0; };
+    known[i] =
+        evaluate(value.op, module.spec_values[value.args[0]].type, value.type, {operand(0), operand(1), operand(2)});
+  }
+  return known;
+}
+
 }  // namespace
 
 std::optional<u32> find_decoration(std::span<const Decoration> decorations, u32 number) {
@@ -40,16 +54,7 @@ std::optional<u32> find_decoration(std::span<const Decoration> decorations, u32 
 
 u64 Module::value_of(SpecId id) const {
   if (!has(spec_values[id].op, kAlu)) return spec_values[id].bits;
-  // In order, not by recursion: entries are shared, and a walk of the tree could take exponential time.
-  std::vector<u64> known(id.index + 1);
-  for (u32 i = 0; i <= id.index; ++i) {
-    const SpecValue& value = spec_values[SpecId(i)];
-    known[i] = value.bits;
-    if (!has(value.op, kAlu)) continue;
-    const auto operand = [&](int k) { return value.args[k] ? known[value.args[k].index] : 0; };
-    known[i] = evaluate(value.op, spec_values[value.args[0]].type, value.type, {operand(0), operand(1), operand(2)});
-  }
-  return known.back();
+  return first_values(*this, id.index + 1).back();
 }
 
 std::array<u32, 3> Module::local_size() const {
@@ -69,13 +74,14 @@ Table<DataTypeId, Layout> Module::layouts() const {
   using Kind = DataType::Kind;
   Table<DataTypeId, Layout> known;
   known.reserve(types.size());
+  const std::vector<u64> values = first_values(*this, spec_values.size());
   for (const DataType& type : types) {
     switch (type.kind) {
       case Kind::Scalar:
       case Kind::Address: known.add({byte_size(type.scalar), byte_size(type.scalar)}); break;
       case Kind::Vector:
       case Kind::Matrix:
-      case Kind::Array: known.add(array_layout(type, known[type.element], value_of(type.length))); break;
+      case Kind::Array: known.add(array_layout(type, known[type.element], values[type.length.index])); break;
       case Kind::RuntimeArray: known.add(array_layout(type, known[type.element], 0)); break;
       case Kind::Struct: known.add(struct_layout(type, known)); break;
       default: known.add({});
