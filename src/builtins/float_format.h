@@ -18,7 +18,6 @@ struct FloatFormat {
         bias(width == 16   ? 15
              : width == 32 ? 127
                            : 1023) {}
-  constexpr u64 fraction_mask() const { return (u64{1} << fraction_bits) - 1; }
   /// Also the bits of infinity.
   constexpr u64 exponent_mask() const { return static_cast<u64>(2 * bias + 1) << fraction_bits; }
 };
@@ -34,6 +33,14 @@ inline lang::Float polynomial(const lang::Float& x, std::initializer_list<float>
   lang::Float sum = *--at;
   while (at != coefficients.begin()) sum = fma(sum, x, *--at);
   return sum;
+}
+
+/// For a normalised format's code and its largest one. With the reciprocal in two parts, the product rounds as the
+/// quotient does.
+inline lang::Float divided_exactly(const lang::Float& code, double largest) {
+  const double exact = 1 / largest;
+  const auto reciprocal = static_cast<float>(exact);
+  return fma(code, reciprocal, code * (exact - reciprocal));
 }
 
 /// Unlike clamp(), keeps a NaN.

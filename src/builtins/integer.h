@@ -10,6 +10,23 @@ using lang::Int;
 using lang::SignedBits;
 using lang::UInt;
 
+/// Field `index` of a word that is all fields of `bits` bits, extended as V's sign says.
+template <class V>
+V field_of(const V& word, u32 index, u32 bits) {
+  if constexpr (std::is_signed_v<typename V::Scalar>) return word << (32 - bits - index * bits) >> (32 - bits);
+  return word >> (index * bits) & ((1U << bits) - 1);
+}
+
+template <class X, class Y>
+Int dot_of_bytes(const X& x, const Y& y) {
+  Int sum;
+  for (u32 i = 0; i < 4; ++i) {
+    const Int first = convert<i32>(field_of(x, i, 8)), product = first * convert<i32>(field_of(y, i, 8));
+    sum = i == 0 ? product : sum + product;
+  }
+  return sum;
+}
+
 // integer.cpp
 SignedBits sign(const SignedBits& x);
 SignedBits mod(const SignedBits& x, const SignedBits& y);

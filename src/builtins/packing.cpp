@@ -1,5 +1,7 @@
 // Several numbers in one word, and dot products of integers.
 #include "builtins/call.h"
+#include "builtins/float_format.h"
+#include "builtins/integer.h"
 
 namespace weft::builtins {
 namespace {
@@ -9,13 +11,6 @@ using lang::Float;
 using lang::Int;
 using lang::SignedBits;
 using lang::UInt;
-
-/// Field `index` of a word, extended as V's sign says.
-template <class V>
-V field_of(const V& word, u32 index, u32 bits) {
-  if constexpr (std::is_signed_v<typename V::Scalar>) return word << (32 - bits - index * bits) >> (32 - bits);
-  return word >> (index * bits) & ((1U << bits) - 1);
-}
 
 Scalars pack_normalised(const Call& call, bool is_signed) {
   const Operands in(call);
@@ -33,28 +28,48 @@ template <class V>
 Scalars unpack_normalised(const Call& call, u32 bits) {
   constexpr bool kIsSigned = std::is_signed_v<typename V::Scalar>;
   const Operands in(call);
-  const double exact = 1.0 / (((1U << bits) - 1) >> kIsSigned);
-  const auto reciprocal = static_cast<float>(exact);
   Scalars result;
   for (u32 i = 0; i < 32 / bits; ++i) {
-    const Float field = convert<float>(convert<i32>(field_of(in.scalar<V>(0), i, bits)));
-    // With the reciprocal in two parts, the product rounds as the quotient does.
-    const Float value = fma(field, reciprocal, field * (exact - reciprocal));
+    const Float field = convert<float>(convert<i32>(integer::field_of(in.scalar<V>(0), i, bits)));
+    const Float value = divided_exactly(field, ((1U << bits) - 1) >> kIsSigned);
     result.push_back(lang::unwrap(kIsSigned ? max(value, -1) : value));
   }
   return result;
 }
 
-/// A component of an operand, extended to the width of the current scope.
-Bits dot_factor(const Call& call, u32 operand, u32 component, bool is_signed) {
-  const Scalars& scalars = call.args[operand];
-  ir::Value value = scalars[scalars.size() == 1 ? 0 : component];
-  if (scalars.size() == 1)
-    value = is_signed ? lang::unwrap(field_of(lang::wrap<Int>(value), component, 8))
-                      : lang::unwrap(field_of(lang::wrap<UInt>(value), component, 8));
-  if (call.builder.type(value) != call.result)
-    value = call.builder.alu(is_signed ? ir::Op::I2i : ir::Op::U2u, call.result, {value});
-  return lang::wrap<Bits>(value);
+bool is_four_bytes(const Call& call) {
+  const Scalars& operand = call.args[0];
+  return operand.size() == 1 || (operand.size() == 4 && call.builder.type(operand[0]) == ir::Type::I8);
+}
+
+UInt packed_bytes(const Scalars& operand) {
+  if (operand.size() == 1) return lang::wrap<UInt>(operand[0]);
+  const auto byte = [&](u32 i) { return convert<u32>(lang::wrap<jit::Varying<u8>>(operand[i])); };
+  UInt word = byte(0);
+  for (u32 i = 1; i < 4; ++i) word |= byte(i) << (8 * i);
+  return word;
+}
+
+/// As wide as the current scope.
+Bits resized(ir::Value value, bool is_signed) {
+  ir::Builder& b = lang::builder();
+  const ir::Type type = lang::type_of<Bits>();
+  return lang::wrap<Bits>(b.type(value) == type ? value : b.alu(is_signed ? ir::Op::I2i : ir::Op::U2u, type, {value}));
+}
+
+Bits sum_of_products(const Call& call, bool is_first_signed, bool is_second_signed) {
+  if (is_four_bytes(call)) {
+    const ir::Op op = is_second_signed ? ir::Op::Sdot4x8 : is_first_signed ? ir::Op::Sudot4x8 : ir::Op::Udot4x8;
+    const UInt first = packed_bytes(call.args[0]);
+    return resized(lang::unwrap(lang::emit<UInt>(op, first, packed_bytes(call.args[1]))), is_first_signed);
+  }
+  Bits sum;
+  for (size_t i = 0; i < call.args[0].size(); ++i) {
+    const Bits first = resized(call.args[0][i], is_first_signed);
+    const Bits product = first * resized(call.args[1][i], is_second_signed);
+    sum = i == 0 ? product : sum + product;
+  }
+  return sum;
 }
 
 SignedBits add_saturating(const SignedBits& a, const SignedBits& b) {
@@ -65,13 +80,7 @@ SignedBits add_saturating(const SignedBits& a, const SignedBits& b) {
 
 Scalars integer_dot(const Call& call, bool is_first_signed, bool is_second_signed) {
   const lang::Scope scope(call.builder, ir::bit_width(call.result));
-  const u32 count = call.args[0].size() == 1 ? 4 : call.args[0].size();
-  Bits sum;
-  for (u32 i = 0; i < count; ++i) {
-    const Bits first = dot_factor(call, 0, i, is_first_signed);
-    const Bits product = first * dot_factor(call, 1, i, is_second_signed);
-    sum = i == 0 ? product : sum + product;
-  }
+  const Bits sum = sum_of_products(call, is_first_signed, is_second_signed);
   if (call.args.size() == 2) return {lang::unwrap(sum)};
   const auto total = lang::wrap<Bits>(call.args[2][0]);
   if (!is_first_signed) return {lang::unwrap(total + min(sum, ~total))};

@@ -1,5 +1,7 @@
 #include "builtins/texel.h"
 
+#include "builtins/float_format.h"
+
 namespace weft::builtins {
 namespace {
 
@@ -18,11 +20,9 @@ UInt load_word(const TexelPlace& place, u32 texel_bytes, const Int& offset = 0) 
 }
 
 UInts store_words(const TexelPlace& place, u32 texel_bytes, const UInts& words) {
-  for (u32 i = 0; i < words.size(); ++i) {
-    const std::vector<ir::Value> args{lang::unwrap(place.data), lang::unwrap(place.index * texel_bytes + 4 * i),
-                                      lang::unwrap(place.is_inside), lang::unwrap(words[i])};
-    lang::builder().emit(ir::Op::StoreAt, ir::Type::Void, args, to_imm(sized(place, texel_bytes)), place.flags);
-  }
+  for (u32 i = 0; i < words.size(); ++i)
+    lang::store_at(place.data, place.index * texel_bytes + 4 * i, place.is_inside, words[i], sized(place, texel_bytes),
+                   place.flags);
   return {};
 }
 
@@ -40,16 +40,13 @@ UInts with_small_size(const UInt& bytes, Use use) {
 Int with_sign(const UInt& code, const UInt& sign) { return convert<i32>((code ^ sign) - sign); }
 Float code_as_float(const UInt& code) { return convert<float>(convert<i32>(code)); }
 // The sum leaves the nearest integer in its low 16 bits, with its sign.
-UInt nearest_code(const Float& value) { return bit_cast<u32>(value + 0x1.8p23); }
+UInt nearest_code(const Float& value) { return bit_cast<u32>(value + kRounder); }
 
 Float divide(const Float& code, const Float& divisor) {
   const std::optional<u64> bits = known(divisor);
   if (!bits) return code / divisor;
-  const double exact = 1 / float_value(ir::Type::F32, *bits);
-  if (exact == 1) return code;
-  // With the reciprocal in two parts, the product rounds as the quotient does.
-  const auto reciprocal = static_cast<float>(exact);
-  return fma(code, reciprocal, code * (exact - reciprocal));
+  const double largest = float_value(ir::Type::F32, *bits);
+  return largest == 1 ? code : divided_exactly(code, largest);
 }
 
 // Five bits of exponent as in a half, and no sign.
@@ -57,7 +54,7 @@ UInt encode_ufloat(const Float& value, const UInt& mask, const UInt& half_shift)
   const UInt infinity = UInt(0x7c00) >> half_shift;
   const UInt rebiased = bit_cast<u32>(select(value > 0, value, 0) * 0x1p-112);
   const UInt finite = min((rebiased + (UInt(1 << 12) << half_shift)) >> (half_shift + 13), infinity - 1);
-  return select(is_nan(value), mask, select(value == __builtin_inf(), infinity, finite));
+  return select(is_nan(value), mask, select(value == kInfinity, infinity, finite));
 }
 
 }  // namespace

@@ -30,6 +30,14 @@ u64 reversed(u64 bits, u32 width) {
   return result;
 }
 
+template <class First, class Second>
+u64 dot_of_bytes(u64 a, u64 b) {
+  i64 sum = 0;
+  for (u32 shift = 0; shift < 32; shift += 8)
+    sum += i64{static_cast<First>(a >> shift)} * static_cast<Second>(b >> shift);
+  return sum;
+}
+
 struct BitRange {
   u64 offset, count;
   BitRange(u32 width, u64 raw_offset, u64 raw_count)
@@ -82,6 +90,9 @@ u64 float_to_unsigned(Type type, double value) {
     case Op::Imax: return std::max(x, y);
     case Op::Umin: return std::min(a, b);
     case Op::Umax: return std::max(a, b);
+    case Op::Sdot4x8: return dot_of_bytes<i8, i8>(a, b);
+    case Op::Udot4x8: return dot_of_bytes<u8, u8>(a, b);
+    case Op::Sudot4x8: return dot_of_bytes<i8, u8>(a, b);
     case Op::Idiv: return y == 0 ? ~u64{0} : y == -1 ? -a : static_cast<u64>(x / y);
     case Op::Udiv: return b == 0 ? ~u64{0} : a / b;
     case Op::Irem: return remainder();

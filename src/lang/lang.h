@@ -76,9 +76,10 @@ V load_at(const ULong& base, const Int& offset, const Bool& mask, ir::Access acc
 }
 
 template <class V>
-void store_at(const ULong& base, const Int& offset, const Bool& mask, const V& value, ir::Access access) {
+void store_at(const ULong& base, const Int& offset, const Bool& mask, const V& value, ir::Access access,
+              ir::Flags flags = 0) {
   builder().emit(ir::Op::StoreAt, ir::Type::Void, {unwrap(base), unwrap(offset), unwrap(mask), unwrap(value)},
-                 ir::to_imm(access));
+                 ir::to_imm(access), flags);
 }
 
 }  // namespace weft::lang

@@ -136,6 +136,9 @@ Facts integer_facts(ir::Op op, ir::Type source, ir::Type result, std::span<const
     case Op::Imax:
     case Op::Umin:
     case Op::Umax: return facts_of_extremum(op, result, a, b);
+    case Op::Sdot4x8: return it.range(Exact{4} * -128 * 127, Exact{4} * -128 * -128).facts();
+    case Op::Udot4x8: return it.range(0, Exact{4} * 255 * 255).facts();
+    case Op::Sudot4x8: return it.range(Exact{4} * -128 * 255, Exact{4} * 127 * 255).facts();
     case Op::Idiv:
     case Op::Udiv:
     case Op::Irem:

@@ -56,6 +56,17 @@ z3::expr extracted_field(bool is_signed, const z3::expr& bits, const z3::expr& o
 
 z3::expr high_half(const z3::expr& wide) { return wide.extract(size_of(wide) - 1, size_of(wide) / 2); }
 
+z3::expr dot_of_quarters(const z3::expr& a, bool is_a_signed, const z3::expr& b, bool is_b_signed) {
+  const u32 size = size_of(a) / 4;
+  const auto quarter = [size](const z3::expr& bits, u32 i, bool is_signed) {
+    const z3::expr part = bits.extract(size * (i + 1) - 1, size * i);
+    return is_signed ? z3::sext(part, 3 * size) : z3::zext(part, 3 * size);
+  };
+  z3::expr sum = number_like(a, 0);
+  for (u32 i = 0; i < 4; ++i) sum = sum + quarter(a, i, is_a_signed) * quarter(b, i, is_b_signed);
+  return sum;
+}
+
 z3::expr logic_meaning(ir::Op op, const z3::expr& a, const z3::expr& b) {
   switch (op) {
     case ir::Op::Iand: return a && b;
@@ -98,6 +109,9 @@ z3::expr integer_meaning(ir::Op op, u32 width, Symbols operands) {
     case Op::Imax: return z3::ite(a < b, b, a);
     case Op::Umin: return z3::ite(z3::ult(a, b), a, b);
     case Op::Umax: return z3::ite(z3::ult(a, b), b, a);
+    case Op::Sdot4x8:
+    case Op::Udot4x8:
+    case Op::Sudot4x8: return dot_of_quarters(a, op != Op::Udot4x8, b, op == Op::Sdot4x8);
     case Op::Idiv: return z3::ite(b == 0, number_like(a, -1), a / b);
     case Op::Udiv: return z3::udiv(a, b);
     case Op::Irem: return z3::srem(a, b);

@@ -26,8 +26,8 @@ bool is_no_narrower(Typing typing, Typing other) {
 
 bool is_product_or_quotient(const Node& node) {
   using ir::Op;
-  constexpr Op kOps[] = {Op::Imul, Op::ImulHigh, Op::UmulHigh, Op::Idiv, Op::Udiv, Op::Irem,
-                         Op::Imod, Op::Umod,     Op::Fmul,     Op::Fdiv, Op::Ffma};
+  constexpr Op kOps[] = {Op::Imul, Op::ImulHigh, Op::UmulHigh, Op::Idiv,     Op::Udiv, Op::Irem, Op::Imod,
+                         Op::Umod, Op::Sdot4x8,  Op::Udot4x8,  Op::Sudot4x8, Op::Fmul, Op::Fdiv, Op::Ffma};
   return node.kind == Kind::Op && std::find(std::begin(kOps), std::end(kOps), node.op()) != std::end(kOps);
 }
 

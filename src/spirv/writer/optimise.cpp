@@ -43,6 +43,7 @@ void lower_wide_bit_ops(ir::Module& module) {
   for (u32 number = 0; number < ir::kOpCount; ++number)
     if (const auto op = static_cast<ir::Op>(number); is_word_only(op))
       ops.insert_if(op, [](ir::Type source, ir::Type) { return source != ir::Type::I32; });
+  for (const ir::Op op : {ir::Op::Sdot4x8, ir::Op::Udot4x8, ir::Op::Sudot4x8}) ops.insert(op);
   for (ir::Function& function : module.functions) opt::lower_ops(function, ops);
 }
 
