@@ -15,10 +15,13 @@ SoftLayout::SoftLayout(ir::Module& module, SoftTypes soft) : module_(module), ol
     const ir::DataType& type = old_[id];
     if (type.kind == ir::DataType::Kind::Address && soft.int64)
       fail_unsupported("--soft-int64 cannot keep a buffer device address");
-    bool holds_soft = type.kind == ir::DataType::Kind::Scalar && soft.has(type.scalar);
-    if (type.element && type.kind != ir::DataType::Kind::Address) holds_soft |= holds_soft_[type.element] != 0;
-    for (const ir::Member& member : type.members) holds_soft |= holds_soft_[member.type] != 0;
+    const auto some_part = [&](const Table<ir::DataTypeId, u8>& holds) {
+      if (type.element) return type.kind != ir::DataType::Kind::Address && holds[type.element] != 0;
+      return std::ranges::any_of(type.members, [&](const ir::Member& member) { return holds[member.type] != 0; });
+    };
+    const bool holds_soft = type.kind == ir::DataType::Kind::Scalar ? soft.has(type.scalar) : some_part(holds_soft_);
     holds_soft_.add(holds_soft);
+    holds_three_vector_.add(is_three_vector(id) || some_part(holds_three_vector_));
     is_tight_.add(is_tightly_packed(id));
     for (auto& replacements : replacements_) replacements.add({});
     if (!holds_soft) replace(id, {});

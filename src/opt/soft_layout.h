@@ -24,6 +24,8 @@ class SoftLayout {
     return old_[type].kind == kind && holds_soft_[type];
   }
   bool is_row_major(ir::DataTypeId type) const;
+  /// Whether it is, or has at any depth, a soft vector of three.
+  bool holds_three_vector(ir::DataTypeId type) const { return holds_three_vector_[type] != 0; }
   Form form_of(const ir::Variable& variable) const;
 
   ir::DataTypeId replace(ir::DataTypeId type, Form form);
@@ -46,7 +48,7 @@ class SoftLayout {
 
   ir::Module& module_;
   Table<ir::DataTypeId, ir::DataType> old_;
-  Table<ir::DataTypeId, u8> holds_soft_, is_tight_;
+  Table<ir::DataTypeId, u8> holds_soft_, holds_three_vector_, is_tight_;
   std::array<Table<ir::DataTypeId, ir::DataTypeId>, 4> replacements_;  // for each form
 };
 

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "ir/fail.h"
 #include "ir/rewriter.h"
 #include "opt/soft_layout.h"
@@ -117,10 +119,34 @@ std::vector<ir::SpecId> table_in_words(ir::Module& module, const std::vector<ir:
   return words;
 }
 
+/// Whether the variable, or a member of it, has the decoration with a literal of at least `least`.
+bool is_decorated(const ir::Variable& variable, const SoftLayout& layout, u32 decoration, u32 least) {
+  const auto has = [&](std::span<const ir::Decoration> all) { return ir::find_decoration(all, decoration) >= least; };
+  return has(variable.decorations) || std::ranges::any_of(layout.old(variable.type).members,
+                                                          [&](const ir::Member& one) { return has(one.decorations); });
+}
+
+/// A three-vector that passes between stages grows to two whole locations, so nothing may lie just after it.
+void refuse_crowded_three_vectors(const ir::Module& module, const SoftLayout& layout) {
+  constexpr u32 kComponent = 31, kOffset = 35;  // SPIR-V's decorations
+  for (const ir::Storage storage : {ir::Storage::Input, ir::Storage::Output}) {
+    const bool shares_locations = std::ranges::any_of(module.variables, [&](const ir::Variable& variable) {
+      return variable.storage == storage && is_decorated(variable, layout, kComponent, 2);
+    });
+    for (const ir::Variable& variable : module.variables) {
+      if (variable.storage != storage || !layout.holds_three_vector(variable.type)) continue;
+      if (shares_locations || is_decorated(variable, layout, kOffset, 0))
+        fail_unsupported("'{}' has three soft 64-bit components, which cannot be kept {}", variable.name,
+                         shares_locations ? "where variables share a location" : "in transform feedback");
+    }
+  }
+}
+
 }  // namespace
 
 void split_soft_memory(ir::Module& module, SoftTypes soft) {
   SoftLayout layout(module, soft);
+  refuse_crowded_three_vectors(module, layout);
   for (ir::Function& function : module.functions) {
     ir::Builder builder = ir::Rewriter::builder_like(function);
     function = AccessSplitter(function, builder, module, layout, soft).run();

@@ -138,6 +138,18 @@ TEST(Writer, DropsLoweredOps) {
   EXPECT_EQ(run_sample(spirv::read(spirv::optimise(words, options))), run_sample(spirv::read(words)));
 }
 
+TEST(Writer, RefusesASoftThreeVectorThatWouldGrowOverItsNeighbour) {
+  const auto error_with = [](const std::string& outputs) {
+    const std::vector<u32> words =
+        glsl::compile("#version 460\n" + outputs + "void main() { v = dvec3(1); }", {.stage = ir::Stage::Vertex});
+    return error_of(Error::Kind::Unsupported, [&] { written(words, {.lowerings = {.soft_fp64 = true}}); });
+  };
+  EXPECT_EQ(error_with("layout(location = 0) out dvec3 v; layout(location = 2) out double w;"), "no error");
+  EXPECT_THAT(error_with("layout(location = 0) out dvec3 v; layout(location = 1, component = 2) out double w;"),
+              HasSubstr("share a location"));
+  EXPECT_THAT(error_with("layout(location = 0, xfb_offset = 0) out dvec3 v;"), HasSubstr("transform feedback"));
+}
+
 TEST(Writer, RefusesWhatItCannotKeep) {
   const std::vector<u32> words =
       from_function("layout(constant_id = 1) const double kGain = 2; uint f(uint x) { return uint(kGain * x); }");
