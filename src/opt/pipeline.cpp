@@ -93,12 +93,9 @@ constexpr Pass kForAnyTarget[] = {
     {"split",       split, kOptional},
     {"simplify",    simplify_all},
     {"remove-dead", remove_all_dead, kOptional},
-    {"flatten",     flatten, kOptional},
     {"unroll",      unroll_for_gpu, kOptional},
     {"forward",     forward, kOptional},
-    {"remove-dead", remove_all_dead, kOptional},
     {"flatten",     flatten, kOptional},
-    {"simplify",    simplify_all},                 // again: with dead code gone, more values have a single use
     {"remove-dead", remove_all_dead, kOptional},
 };
 

@@ -10,6 +10,8 @@ namespace {
 
 using namespace ir;
 
+constexpr u32 kOpsEachCycle = 3;
+
 // Of one trip of a loop, leaving out its inner loops, for one vector.
 struct Workload {
   u32 loop_depth = 0;
@@ -18,7 +20,7 @@ struct Workload {
   u32 carried = 0;  // registers that pass from one trip to the next
   u32 pressure = 0;
 
-  u64 weight() const { return u64{ops} << 3 * std::min(loop_depth, 8U); }
+  u64 weight() const { return u64{std::max(ops, kOpsEachCycle * latency)} << 3 * std::min(loop_depth, 8U); }
 };
 
 u32 latency_of(const Inst& inst) {
@@ -81,7 +83,6 @@ u32 least_gang_size(const Module& module, const Target& target) {
 }
 
 u32 choose_gang_size(const Module& module, const Shapes& shapes, const Target& target) {
-  constexpr u32 kOpsEachCycle = 3;
   constexpr u32 kSmallBody = 40;     // so few ops that the scalar work around them counts
   constexpr u32 kLongChain = 48;     // so many cycles that a param's trip through memory hardly shows
   constexpr u32 kCodeBudget = 2400;  // past this, more vectors cost more compile time and cache than they gain
