@@ -16,13 +16,14 @@ UseCounts drop_unused(MachineCode& code) {
       if (arg) ++counts[arg];
     auto kept = block.instrs.end();
     bool is_next_kept = true;
-    for (auto instr = block.instrs.end(); instr-- != block.instrs.begin();) {
-      if (!has(instr->mnemonic, kSetsFlags))
-        is_next_kept = has(instr->mnemonic, kWrites) || counts[instr->result.reg] != 0;
+    for (size_t at = block.instrs.size(); at-- > 0;) {
+      const Instr& instr = block.instrs[at];
+      if (!has(instr.mnemonic, kSetsFlags))
+        is_next_kept = has(instr.mnemonic, kWrites) || counts[instr.result.reg] != 0;
       if (!is_next_kept) continue;
-      for (const Operand& use : instr->uses)
+      for (const Operand& use : instr.uses)
         if (use) ++counts[use.reg];
-      *--kept = *instr;
+      *--kept = instr;
     }
     block.instrs.erase(block.instrs.begin(), kept);
   }
