@@ -55,25 +55,27 @@ void Generator::add_region(const std::vector<Statement>& statements, const std::
   const size_t known_outside = scope_.known.size(), locals_outside = scope_.locals.size();
   const size_t temporaries_outside = scope_.temporaries.size();
   const Random own = random_;
-  for (const Statement& statement : statements) add(statement);
+  for (const Statement& statement : statements)
+    if (b.is_reachable()) add(statement);
   random_ = own;
   for (size_t i = known_outside; i < scope_.known.size(); ++i)
     if (scope_.known[i].is_seen_late) observe(scope_.known[i].value);
   for (size_t i = locals_outside; i < scope_.locals.size(); ++i) observe(b.get(scope_.locals[i]));
-  leave();
+  if (b.is_reachable()) leave();
   scope_.known.resize(known_outside);
   scope_.locals.resize(locals_outside);
   scope_.temporaries.resize(temporaries_outside);
 }
 
 void Generator::add_region(const std::vector<Statement>& statements) {
-  add_region(statements, [&] { exit_from(scope_.open.back()); });
+  add_region(statements, [&] { end_region(); });
 }
 
 Generator::Construct Generator::random_construct() {
-  Construct construct{.wants_uniform = random_.one_in(2)};
+  Construct construct{.wants_uniform = random_.below(6) < (is_uniform_here() ? 4U : 2U)};
   construct.is_uniform = construct.wants_uniform && is_uniform_here();
   const bool fills_registers = random_.one_in(16);
+  if (!fills_registers && random_.one_in(3)) return construct;
   const u32 uniform_share = 1 + random_.below(5);
   for (u32 count = random_.below(fills_registers ? 28 : 4); count > 0; --count)
     construct.slots.push_back({random_type(), random_.one_in(uniform_share)});
@@ -94,11 +96,17 @@ Generator::Value Generator::checksum_ref(u32 slot) {
   return cell(checksums, own_index(checksums, bounded(b.word(slot), true, slot)).value);
 }
 
+/// An effect that shows how many times it happened.
+void Generator::add_to_log(Value word) {
+  const Value ref = checksum_ref(1);
+  write(ref, plus(b.emit(Op::Load, Type::I32, {ref}), word));
+}
+
 void Generator::exit_from(const Construct& construct) {
   Values values = pick_for(construct);
   if (construct.value == ir::Function::kBlock) {
     if (!scope_.is_main) values.push_back(b.get(scope_.checksum));
-    if (scope_.is_main && (scope_.open.size() == 1 || random_.one_in(2)))
+    if (scope_.is_main && (!scope_.open.back().is_guard || random_.one_in(2)))
       write(checksum_ref(0), b.get(scope_.checksum));
   }
   b.exit(construct.value, values);
@@ -147,25 +155,36 @@ void Generator::give_up_uniformity() {
   last->only_repeats = static_cast<bool>(last->bound);
 }
 
-// A break, continue or return, under a condition.
-void Generator::add_exit(const Statement& statement) {
-  if (random_.one_in(5)) give_up_uniformity();
+/// An open construct that a jump from here may name.
+const Generator::Construct& Generator::jump_target() {
   const std::vector<Construct>& open = scope_.open;
   const auto first_divergent = std::find_if(open.begin(), open.end(), [](const Construct& c) { return !c.is_uniform; });
   const u32 choices = is_uniform_here() ? open.size() : open.end() - first_divergent;
-  const Construct target = open[open.size() - 1 - random_.below(choices)];
-  if (target.is_guard) return;
-  if (target.value == ir::Function::kBlock && scope_.is_main) {
-    if (random_.one_in(2)) return;
-    may_have_returned_ = true;
-  }
+  return open[open.size() - 1 - random_.below(choices)];
+}
 
-  const bool repeats = (random_.one_in(3) && target.bound) || target.only_repeats;
+void Generator::jump_to(const Construct& target) {
+  may_have_returned_ |= target.value == ir::Function::kBlock && scope_.is_main;
+  if ((random_.one_in(3) && target.bound) || target.only_repeats) return repeat(target);
+  exit_from(target);
+}
+
+void Generator::end_region() {
+  const Construct own = scope_.open.back(), target = jump_target();
+  if (random_.one_in(5) && !target.is_guard) return jump_to(target);
+  own.bound ? repeat(own) : exit_from(own);
+}
+
+// A break, continue or return, under a condition.
+void Generator::add_exit(const Statement& statement) {
+  if (random_.one_in(4)) give_up_uniformity();
+  const Construct target = jump_target();
+  if (target.is_guard || (random_.one_in(2) && target.value == ir::Function::kBlock && scope_.is_main)) return;
   const Test branch = test(random_.one_in(4) || is_uniform_here());
   const bool leaves_if = !branch.bounded || !branch.when;
   const Value is_taken = leaves_if ? branch.condition.value : b.alu(Op::Inot, {branch.condition.value});
   scope_.open.push_back({.value = b.begin_if(is_taken), .is_uniform = is_uniform_here(), .is_guard = true});
-  add_region(statement.bodies[0], [&] { return repeats ? repeat(target) : exit_from(target); });
+  add_region(statement.bodies[0], [&] { jump_to(target); });
   close_construct();
   learn(branch, !leaves_if);
 }

@@ -58,7 +58,7 @@ void Generator::add_common_read(const Memory& common) {
   if (&common == being_written_) return;
   const u32 part = invocations() * common.slots, count = std::min(random_.one_in(3) ? 2 + random_.below(3) : 1, part);
   const Known index = index_below(pick_index(random_.one_in(3)), part - count + 1);
-  access_records(common, in_workgroup_part(common, index), count, false);
+  access_records(common, in_workgroup_part(common, index), count, Mix::Loads);
 }
 
 void Generator::write_common(const Memory& common) {
@@ -70,8 +70,8 @@ void Generator::write_common(const Memory& common) {
   }
   const Known slot = index_below(pick_index(true), common.slots);
   const Known index = in_workgroup_part(common, own_index(common, slot));
-  if (random_.one_in(3)) access_records(common, index, 1, false);
-  access_records(common, index, 1, true);
+  if (random_.one_in(3)) access_records(common, index, 1, Mix::Loads);
+  access_records(common, index, 1, Mix::Stores);
 }
 
 // Mostly one that picks the first few invocations, or a single one.
@@ -95,11 +95,12 @@ void Generator::add_phase(const Statement& statement) {
   being_written_ = &common;
   add_region(statement.bodies[0], [&] {
     write_common(common);
-    const Value ref = checksum_ref(1);
-    write(ref, plus(b.emit(Op::Load, Type::I32, {ref}), b.get(scope_.checksum)));
+    add_to_log(b.get(scope_.checksum));
   });
   being_written_ = nullptr;
   scope_ = std::move(outside);
+  b.begin_else();
+  if (random_.one_in(6)) add_to_log(b.word(1));
   b.end();
   barrier();
   add_common_read(common);

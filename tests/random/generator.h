@@ -58,7 +58,7 @@ class Generator : Shader {
     Tally,  ///< Only updated, by atomics of one kind whose order does not matter.
     Chain,  ///< Read by the next workgroup, once a flag is up.
   };
-  /// An array of records, each a scalar or a struct of them.
+  /// An array of records, each a scalar or a struct, array or vector of them.
   struct Memory {
     Use use = Use::Input;
     ir::Storage storage = ir::Storage::Buffer;
@@ -89,6 +89,7 @@ class Generator : Shader {
     // A loop stops once `stops(counter, bound)`.
     Value step, bound;
     Op stops = Op::Uge;
+    u32 leaves = 0;  ///< Which open construct it then exits: mostly the loop itself.
     bool tests_last = false;
     bool only_repeats = false;  ///< Its trips start in uniform control flow, which a break from here would end.
   };
@@ -140,6 +141,8 @@ class Generator : Shader {
   const Memory& memory_for(Use use, Type type, u32 variant = 0);
   Memory plan_memory(Use use, Type type, u64 seed) const;
   void declare(Memory& memory);
+  /// How many records stick out past the end of a memory. Where it is one, a bounds test has no slack.
+  static u32 random_overhang(Random& random) { return random.one_in(2) ? 1 : 1 + random.below(12); }
   Value group_index();
   Value owner_in(const Memory& memory, Random& layout);
   Known own_index(const Memory& memory, const Known& slot);
@@ -153,6 +156,12 @@ class Generator : Shader {
 
   // In memory.cpp.
   using Access = std::function<Values(Value first, bool is_inside)>;
+  enum class Mix : u8 { Loads, Stores, Both };
+  struct Touch {
+    u32 record = 0, field = 0;
+    Value stored;
+    bool is_by_alias = false;
+  };
   Value read(const Memory& memory, Value ref, Type type);
   Value read(const Memory& memory, Value index) { return read(memory, cell(memory, index), memory.fields[0]); }
   void write(Value ref, Value value, ir::Flags flags = 0) { b.emit(Op::Store, Type::Void, {ref, value}, 0, flags); }
@@ -160,7 +169,8 @@ class Generator : Shader {
   bool is_checked(const Memory& memory) const;
   Values guarded(const Memory& memory, const Known& first, u32 count, const Access& access);
   Value by_pointer(const Memory& memory, Value array, Value index, u32 way);
-  void access_records(const Memory& memory, const Known& first, u32 count, bool is_store);
+  std::vector<Touch> plan_touches(const Memory& memory, u32 count, Mix mix);
+  void access_records(const Memory& memory, const Known& first, u32 count, Mix mix);
   const Memory& pick_own_memory();
   void add_input();
   void add_own_access();
@@ -187,12 +197,16 @@ class Generator : Shader {
   Construct random_construct();
   Values pick_for(const Construct& construct);
   Value checksum_ref(u32 slot);
+  void add_to_log(Value word);
   void exit_from(const Construct& construct);
   void close_construct();
   void add_arm(const std::vector<Statement>& statements, const Test& branch, bool outcome);
   void add_if(const Statement& statement);
   void add_block(const Statement& statement);
   void give_up_uniformity();
+  const Construct& jump_target();
+  void jump_to(const Construct& target);
+  void end_region();
   void add_exit(const Statement& statement);
   void add_call(const Statement& statement);
 

@@ -21,6 +21,7 @@ Generator::Known Generator::random_id(bool wants_uniform) {
   const u32 axis = random_.one_in(2) ? 0 : random_.below(3);
   const u32 size = recipe_.local_size[axis], groups = recipe_.setting.groups[axis];
   const u32 way = random_.below(wants_uniform ? 6 : 20);
+  if (way == 0 && axis == 2) return bounded(id(random_.one_in(2) ? Op::SubgroupSize : Op::SubgroupCount), true, 64);
   if (way == 0) return bounded(id(Op::GroupCount, axis), true, groups);
   if (way == 1 || way == 6) return fresh(Type::I32, way == 1);
   if (way == 2) return bounded(with(Op::Iand, fresh(Type::I32, true).value, 7), true, 7);
@@ -130,7 +131,7 @@ void Generator::add_index() {
   const auto combine = [&](Op op, u64 most) {
     define(bounded(b.alu(op, {x.value, y.value}), x.is_uniform && y.is_uniform, most));
   };
-  const u32 way = random_.below(20);
+  const u32 way = random_.below(22);
   switch (way) {
     case 0: return derive(affine(x.value, small, shift), x.most * small + shift);
     case 1: return derive(with(Op::Ishl, x.value, shift), x.most << shift);
@@ -156,6 +157,8 @@ void Generator::add_index() {
     case 17:  // a row and a column
       return define(bounded(plus(affine(y.value, small << shift, 0), x.value), x.is_uniform && y.is_uniform,
                             y.most * (small << shift) + x.most));
+    case 18: return derive(b.alu(random_.one_in(2) ? Op::Ineg : Op::Inot, {x.value}), ~0U);
+    case 19: return derive(affine(x.value, small << (22 + shift), 0), ~0U);  // so far apart that offsets wrap
     default: return combine(Op::Iadd, x.most + y.most);
   }
 }

@@ -66,7 +66,15 @@ void Generator::declare(Memory& memory) {
     bytes += byte_size(field);
     alignment = std::max(alignment, byte_size(field));
   }
-  memory.record = memory.fields.size() == 1 ? record.members[0].type : module.types.add(record);
+  const u32 count = memory.fields.size();
+  if (count > 1 && std::count(memory.fields.begin(), memory.fields.end(), memory.fields[0]) == count &&
+      !random.one_in(4))
+    record = {.kind = count <= 4 && random.one_in(2) ? Kind::Vector : Kind::Array,
+              .has_layout = has_layout,
+              .element = record.members[0].type,
+              .length = module.literal(count),
+              .stride = has_layout ? alignment : 0};
+  memory.record = count == 1 ? record.members[0].type : module.types.add(record);
   if (is_buffer && random.one_in(8)) bytes += alignment;
 
   ir::DataTypeId whole = memory.array =
@@ -99,7 +107,7 @@ void Generator::declare(Memory& memory) {
           is_float(field) ? float_bits(field, random.below(99)) : random.bits() & all_ones(field), field));
   memory.variable = memory.alias = module.variables.add(variable);
   variable.name += "_again";
-  if (memory.use == Use::OwnBuffer && random.one_in(3)) memory.alias = module.variables.add(variable);
+  if (memory.use == Use::OwnBuffer && random.one_in(2)) memory.alias = module.variables.add(variable);
 }
 
 Generator::Value Generator::group_index() {
@@ -147,7 +155,7 @@ Generator::Known Generator::own_index(const Memory& memory, const Known& slot) {
   }
   const u32 used = count * memory.slots, most = used - 1 - (memory.slots - 1 - slot.most) * tile;
   if (is_common) return bounded(index, false, most);
-  const u32 overhang = memory.use != Use::Checksums && layout.one_in(3) ? 1 + layout.below(11) : 0;
+  const u32 overhang = memory.use != Use::Checksums && layout.one_in(3) ? random_overhang(layout) : 0;
   if (recipe_.setting.guards_start) return bounded(affine(index, 1, -overhang), false, overhang != 0 ? ~0U : most);
   const u32 start = memory.length - used + overhang;
   return bounded(affine(index, 1, start), false, start + most);
@@ -172,7 +180,10 @@ Generator::Value Generator::array_ref(const Memory& memory, ir::VariableId varia
 }
 
 Generator::Value Generator::field_ref(const Memory& memory, Value record, u32 field) {
-  return memory.fields.size() == 1 ? record : member(record, memory.record, field);
+  if (memory.fields.size() == 1) return record;
+  if (module.types[memory.record].kind == ir::DataType::Kind::Struct) return member(record, memory.record, field);
+  const Value index = random_.one_in(8) ? opaque(field) : b.word(field);
+  return b.emit(Op::Element, Type::Ref, {record, index}, ir::to_imm(ir::Step{memory.record}));
 }
 
 Generator::Value Generator::cell(const Memory& memory, Value index, u32 field) {

@@ -25,7 +25,13 @@ Generator::Known Generator::plan_counter(Construct& loop, u32 trips) {
 }
 
 void Generator::exit_past_bound(const Construct& loop, Value counter, const Values& values) {
-  b.exit_if(b.alu(loop.stops, {counter, loop.bound}), loop.value, values);
+  const Value stops = b.alu(loop.stops, {counter, loop.bound});
+  const Construct target = scope_.open[loop.leaves];
+  if (target.value == loop.value) return b.exit_if(stops, loop.value, values);
+  b.begin_if(stops);
+  may_have_returned_ = true;
+  exit_from(target);
+  b.end();
 }
 
 void Generator::repeat(const Construct& loop) {
@@ -63,8 +69,12 @@ void Generator::add_loop(const Statement& statement) {
 
   Values values;
   for (const Known& param : params) values.push_back(param.value);
-  loop.value = b.begin_loop(values, random_.pick(std::array<ir::Flags, 5>{ir::kDontUnroll, ir::kUnroll}));
+  loop.value = b.begin_loop(values, random_.pick(std::array<ir::Flags, 4>{ir::kDontUnroll, ir::kUnroll}));
   scope_.open.push_back(loop);
+  const Construct& outer = jump_target();
+  const bool leaves_outer = random_.one_in(5) && !outer.is_guard && !outer.only_repeats;
+  loop.leaves = scope_.open.back().leaves = &(leaves_outer ? outer : scope_.open.back()) - scope_.open.data();
+  if (random_.one_in(5)) add_to_log(b.word(1));
   const size_t known_outside = scope_.known.size();
   for (u32 i = params.size(); i-- > 0;) {
     params[i].value = values[i] = b.function().params(loop.value)[i];
@@ -74,7 +84,11 @@ void Generator::add_loop(const Statement& statement) {
   if (!loop.tests_last) exit_past_bound(loop, values[0], {values.begin() + 1, values.end()});
 
   const u32 trips_outside = std::exchange(trips_here_, trips_here_ * trips);
-  add_region(statement.bodies[0], [&] { repeat(loop); });
+  add_region(statement.bodies[0], [&] {
+    for (const Known& param : params)
+      if (random_.one_in(4)) observe(param.value);
+    end_region();
+  });
   trips_here_ = trips_outside;
   scope_.known.resize(known_outside);
   close_construct();

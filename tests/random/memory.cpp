@@ -66,39 +66,50 @@ Generator::Value Generator::by_pointer(const Memory& memory, Value array, Value 
   return b.end()[0];
 }
 
-/// Loads or stores most of the fields of `count` neighbouring records, in any order.
-void Generator::access_records(const Memory& memory, const Known& first, u32 count, bool is_store) {
-  std::vector<std::pair<u32, u32>> cells;  // record and field
-  const u32 total = count * memory.fields.size(), left_out = random_.below(3 * total);
+/// Most of the fields of `count` neighbouring records, in any order, and some of them twice.
+std::vector<Generator::Touch> Generator::plan_touches(const Memory& memory, u32 count, Mix mix) {
+  std::vector<Touch> touches;
+  const u32 fields = memory.fields.size(), total = count * fields, left_out = random_.below(3 * total);
   for (u32 i = 0; i < total; ++i)
-    if (i != left_out || total == 1) cells.emplace_back(i / memory.fields.size(), i % memory.fields.size());
-  if (random_.one_in(3)) std::swap(cells[0], cells[random_.below(cells.size())]);
-  if (random_.one_in(8)) cells.push_back(random_.pick(cells));
-
-  Values stored;
-  for (u32 i = 0; is_store && i < cells.size(); ++i) {
-    const Value value = pick(memory.fields[cells[i].second]).value;
-    stored.push_back(memory.fields.size() > 1 ? without_nan(value) : value);  // such a buffer is compared as bytes
+    if (i != left_out || total == 1) touches.push_back({i / fields, i % fields});
+  for (u32 extra = mix == Mix::Both ? 1 + random_.below(total + 1) : random_.one_in(8); extra > 0; --extra) {
+    const Touch again = random_.pick(touches);
+    touches.insert(touches.begin() + random_.below(touches.size()), again);
   }
+  if (random_.one_in(3)) std::swap(touches[0], touches[random_.below(touches.size())]);
+
+  const bool prefers_alias = random_.one_in(2);
+  for (Touch& touch : touches) {
+    const bool is_store = mix == Mix::Both ? random_.one_in(2) : mix == Mix::Stores;
+    touch.is_by_alias = (is_store != prefers_alias) != random_.one_in(8);
+    if (is_store) touch.stored = pick(memory.fields[touch.field]).value;
+    if (is_store && fields > 1) touch.stored = without_nan(touch.stored);  // such a buffer is compared as bytes
+  }
+  return touches;
+}
+
+void Generator::access_records(const Memory& memory, const Known& first, u32 count, Mix mix) {
+  const std::vector<Touch> touches = plan_touches(memory, count, mix);
   const bool is_volatile = random_.one_in(12) && memory.use == Use::OwnBuffer && recipe_.coupling > Coupling::None;
   const bool may_point =
       !recipe_.setting.is_portable && (memory.storage == Storage::Buffer || memory.storage == Storage::Shared);
   const u32 way = random_.below(30);
 
   const Values loaded = guarded(memory, first, count, [&](Value start, bool is_inside) {
-    const Value array = array_ref(memory, random_.one_in(2) ? memory.alias : memory.variable);
+    const Value plain = array_ref(memory, memory.variable);
+    const Value alias = memory.alias == memory.variable ? plain : array_ref(memory, memory.alias);
     Values values;
-    for (u32 i = 0; i < cells.size(); ++i) {
-      const auto [record, field] = cells[i];
-      const Value index = affine(start, 1, record);
-      const Value ref = field_ref(
-          memory,
-          may_point && is_inside && way < 5 ? by_pointer(memory, array, index, way) : record_ref(memory, array, index),
-          field);
-      const Type type = memory.fields[field];
-      if (is_store) write(ref, stored[i], is_volatile ? ir::kVolatile : 0);
-      if (!is_store)
+    for (const Touch& touch : touches) {
+      const Value array = touch.is_by_alias ? alias : plain, index = affine(start, 1, touch.record);
+      const Value record =
+          may_point && is_inside && way < 5 ? by_pointer(memory, array, index, way) : record_ref(memory, array, index);
+      const Value ref = field_ref(memory, record, touch.field);
+      const Type type = memory.fields[touch.field];
+      if (touch.stored) {
+        write(ref, touch.stored, is_volatile ? ir::kVolatile : 0);
+      } else {
         values.push_back(is_volatile ? b.emit(Op::Load, type, {ref}, 0, ir::kVolatile) : read(memory, ref, type));
+      }
     }
     return values;
   });
@@ -118,7 +129,7 @@ void Generator::add_input() {
   Known index = pick_index(random_.one_in(5));
   if (random_.one_in(2)) index = index_below(index, room);
   const u64 most = index.most * stride;
-  const u32 overhang = random_.one_in(3) ? 1 + random_.below(12) : 0;
+  const u32 overhang = random_.one_in(3) ? random_overhang(random_) : 0;
   Known first = bounded(affine(index.value, stride, 0), index.is_uniform, most);
   if (recipe_.setting.guards_start && overhang != 0) {
     first = bounded(affine(first.value, 1, -overhang), index.is_uniform, ~0U);
@@ -126,7 +137,7 @@ void Generator::add_input() {
     const u32 last = memory.length - count + overhang;
     first = bounded(affine(first.value, 1, last - most), index.is_uniform, last);
   }
-  access_records(memory, first, count, false);
+  access_records(memory, first, count, Mix::Loads);
 }
 
 const Generator::Memory& Generator::pick_own_memory() {
@@ -139,18 +150,15 @@ const Generator::Memory& Generator::pick_own_memory() {
 
 void Generator::add_own_access() {
   const Memory& memory = pick_own_memory();
-  const bool is_private = memory.storage > Storage::Shared;
-  // Several in a row, for one to be forwarded to the next or kept from it.
-  for (u32 accesses = random_.one_in(3) ? 2 + random_.below(2) : 1; accesses > 0; --accesses) {
-    const bool is_store = !random_.one_in(3);
-    const u32 way = random_.below(5), constant = random_.below(memory.slots);
-    if (way == 0 && memory.tile == 1) {
-      access_records(memory, own_index(memory, number(0)), std::min(memory.slots, 4U), is_store);
-      continue;
-    }
-    Known slot = way < 3 ? bounded(b.word(constant), true, constant) : pick_index(random_.one_in(2));
-    if (!is_private || !random_.one_in(3)) slot = index_below(slot, memory.slots);
-    access_records(memory, own_index(memory, slot), 1, is_store);
+  const Mix mix = random_.pick(std::array{Mix::Loads, Mix::Stores, Mix::Stores, Mix::Both});
+  const u32 way = random_.below(5), constant = random_.below(memory.slots);
+  if (way < 2 && memory.tile == 1)
+    return access_records(memory, own_index(memory, number(0)), std::min(memory.slots, 4U), mix);
+  // A second slot may or may not be the same as the first.
+  for (u32 slots = random_.one_in(3) ? 2 : 1; slots > 0; --slots) {
+    Known slot = way + slots < 4 ? bounded(b.word(constant), true, constant) : pick_index(random_.one_in(2));
+    if (!random_.one_in(3) || memory.storage <= Storage::Shared) slot = index_below(slot, memory.slots);
+    access_records(memory, own_index(memory, slot), 1, mix);
   }
 }
 

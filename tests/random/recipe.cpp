@@ -8,22 +8,43 @@ namespace {
 using Kind = Statement::Kind;
 using Statements = std::vector<Statement>;
 
+struct Share {
+  Kind kind;
+  u32 weight;
+  Coupling needs = Coupling::Seamless;
+};
+
 // Each program leaves out some kinds altogether, which makes room for the rest to meet each other.
-std::vector<Kind> random_menu(Random& random) {
-  constexpr std::pair<Kind, u32> kWeights[] = {{Kind::Alu, 12},      {Kind::Idiom, 2},
-                                               {Kind::Index, 8},     {Kind::Local, 2},
-                                               {Kind::Pressure, 1},  {Kind::Input, 8},
-                                               {Kind::Own, 8},       {Kind::OwnAtomic, 1},
-                                               {Kind::Temporary, 1}, {Kind::Subgroup, 4},
-                                               {Kind::Tally, 1},     {Kind::ReadCommon, 2},
-                                               {Kind::Barrier, 3},   {Kind::SubgroupExchange, 1},
-                                               {Kind::LookBack, 1},  {Kind::If, 5},
-                                               {Kind::Block, 1},     {Kind::Loop, 5},
-                                               {Kind::Exit, 6},      {Kind::Call, 1},
-                                               {Kind::Phase, 3}};
+std::vector<Kind> random_menu(Random& random, Coupling coupling) {
+  constexpr Share kShares[] = {
+      {Kind::Alu, 16},
+      {Kind::Idiom, 2},
+      {Kind::Index, 8},
+      {Kind::Local, 2},
+      {Kind::Pressure, 1},
+      {Kind::Input, 8},
+      {Kind::Own, 8},
+      {Kind::Temporary, 1},
+      {Kind::If, 6},
+      {Kind::Block, 2},
+      {Kind::Loop, 7},
+      {Kind::Exit, 7},
+      {Kind::Call, 1},
+      {Kind::LookBack, 2, Coupling::None},
+      {Kind::OwnAtomic, 1, Coupling::Loose},
+      {Kind::Tally, 2, Coupling::Loose},
+      {Kind::Subgroup, 6, Coupling::Loose},
+      {Kind::ReadCommon, 2, Coupling::Barriers},
+      {Kind::Barrier, 12, Coupling::Barriers},
+      {Kind::SubgroupExchange, 1, Coupling::Barriers},
+      {Kind::Phase, 4, Coupling::Barriers},
+  };
   std::vector<Kind> menu{Kind::Alu};
-  for (const auto& [kind, weight] : kWeights)
-    if (!random.one_in(weight == 1 || kind == Kind::Subgroup ? 2 : 4)) menu.insert(menu.end(), weight, kind);
+  for (const Share& share : kShares) {
+    // A subgroup op ties the size of the gang to the subgroup's.
+    const bool is_left_out = random.one_in(share.kind == Kind::Subgroup ? 2 : 5);
+    if (!is_left_out && share.needs <= coupling) menu.insert(menu.end(), share.weight, share.kind);
+  }
   return menu;
 }
 
@@ -33,14 +54,19 @@ Statements random_statements(Random& random, const std::vector<Kind>& menu, u32 
   while (budget-- > 0) {
     Statement& statement = statements.emplace_back(Statement{random.pick(menu), random.bits()});
     if (statement.kind < Kind::If || depth == kMaxDepth) continue;
-    for (u32 i = 0; i < (statement.kind == Kind::If ? 2U : 1U); ++i) {
-      const u32 share = random.below(std::min(budget, statement.kind == Kind::Exit ? 2U : 16U) + 1);
+    const u32 arms = statement.kind == Kind::If && random.one_in(2) ? 2 : 1;
+    for (u32 i = 0; i < arms; ++i) {
+      const u32 most = statement.kind == Kind::Exit ? 2 : statement.kind == Kind::Loop ? 16 : 10;
+      const u32 share = std::min(budget, random.below(most + 1));
       statement.bodies[i] = random_statements(random, menu, share, depth + 1);
       budget -= share;
     }
+    if (statement.kind == Kind::If && random.one_in(4)) statement = {Kind::If, random.bits(), {Statements{statement}}};
   }
   return statements;
 }
+
+u32 volume(std::array<u32, 3> size) { return size[0] * size[1] * size[2]; }
 
 class Shrinker {
  public:
@@ -116,7 +142,11 @@ Recipe random_recipe(u64 seed) {
   constexpr const char* kOptionalPasses[] = {"split", "remove-dead", "flatten", "unroll", "forward", "schedule"};
   Random random(seed);
   Recipe recipe{.seed = random.bits(), .local_size = random.pick(kShapes)};
-  const u32 size = recipe.local_size[0] * recipe.local_size[1] * recipe.local_size[2];
+  recipe.coupling = std::min(static_cast<Coupling>(random.below(5)), Coupling::Barriers);
+  // Barriers do something only where a workgroup is several gangs.
+  if (recipe.coupling == Coupling::Barriers && volume(recipe.local_size) <= 32)
+    recipe.local_size = random.pick(kShapes);
+  const u32 size = volume(recipe.local_size);
   Setting& setting = recipe.setting = {.groups = {1 + random.below(size <= 16 ? 96 / (size + 4) : 3),
                                                   random.one_in(3) ? 2U : 1U, random.one_in(10) ? 2U : 1U},
                                        .subgroup_size = 4U << seed % 5,
@@ -126,12 +156,11 @@ Recipe random_recipe(u64 seed) {
   setting.is_robust = !setting.is_portable && random.one_in(2);
   setting.trusts_inner_indices = random.one_in(3);
   if (random.one_in(5)) setting.skipped = random.pick(kOptionalPasses);
-  recipe.coupling = std::min(static_cast<Coupling>(random.below(6)), Coupling::Barriers);
   recipe.has_every_type = random.one_in(2);
-  recipe.hides_uniformity = random.one_in(5);
+  recipe.hides_uniformity = random.one_in(4);
   // Only a small program is given several vectors at once.
-  const u32 most_statements = random.pick(std::array{8, 8, 16, 16, 30, 30, 30, 100});
-  const std::vector<Kind> menu = random_menu(random);
+  const u32 most_statements = random.pick(std::array{8, 16, 16, 30, 30, 30, 50, 100});
+  const std::vector<Kind> menu = random_menu(random, recipe.coupling);
   recipe.body = random_statements(random, menu, 3 + random.below(most_statements), 0);
   return recipe;
 }

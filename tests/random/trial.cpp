@@ -126,7 +126,7 @@ Buffers buffers_for(const ir::Module& module, const Setting& setting) {
     const ir::DataType &array = module.types[records.type], &record = module.types[array.element];
     const size_t bytes = records.offset + array.stride * (variable.is_readonly ? kInputLength : own_length);
     for (u32 i = 0; i < (whole.is_block ? 1 : kDescriptorCount); ++i)
-      buffers.push_back(numbers(record.members.empty() ? record.scalar : ir::Type::I8, bytes,
+      buffers.push_back(numbers(record.kind == ir::DataType::Kind::Scalar ? record.scalar : ir::Type::I8, bytes,
                                 variable.is_readonly ? 100 * i : kInputLength));
   }
   return buffers;

@@ -87,9 +87,9 @@ void Generator::observe(Value value) {
 
 void Generator::define(Known known) {
   known.tag = random_.bits();
-  const u32 fate = random_.below(5);
-  if (fate < 2) observe(known.value);
-  known.is_seen_late = fate == 2;
+  const u32 fate = random_.below(7);
+  if (fate < 3) observe(known.value);
+  known.is_seen_late = fate >= 5;
   scope_.known.push_back(known);
 }
 
