@@ -9,20 +9,25 @@ namespace weft::runtime {
 /// mode and flags then come back. One inside another costs nothing.
 class FloatMode {
  public:
+  // Saving and loading the whole environment would take a quarter of a microsecond.
   FloatMode() {
     if (depth_++ > 0) return;
-    std::fegetenv(&saved_);
-    std::fesetenv(FE_DFL_ENV);
+    flags_ = std::fetestexcept(FE_ALL_EXCEPT);
+    fegetmode(&mode_);
+    fesetmode(FE_DFL_MODE);
   }
   ~FloatMode() {
-    if (--depth_ == 0) std::fesetenv(&saved_);
+    if (--depth_ > 0) return;
+    if (const int raised = std::fetestexcept(FE_ALL_EXCEPT) & ~flags_) std::feclearexcept(raised);
+    fesetmode(&mode_);
   }
   FloatMode(const FloatMode&) = delete;
   FloatMode& operator=(const FloatMode&) = delete;
 
  private:
   static inline thread_local int depth_ = 0;
-  std::fenv_t saved_{};
+  femode_t mode_{};
+  int flags_ = 0;
 };
 
 }  // namespace weft::runtime

@@ -91,7 +91,14 @@ Pool::~Pool() {
 
 std::shared_ptr<Pool> Pool::shared() {
   static std::mutex mutex;
-  static std::weak_ptr<Pool> existing;
+  static auto& existing = *new std::weak_ptr<Pool>;  // Never destroyed: a program may fork while it exits.
+  // A child has none of the pool's threads, and could wait for them for ever. So its pool starts afresh in place.
+  const auto restart = [] {
+    if (const std::shared_ptr<Pool> pool = existing.lock()) std::construct_at(pool.get(), pool->thread_count());
+    mutex.unlock();
+  };
+  [[maybe_unused]] static const int once = pthread_atfork([] { mutex.lock(); }, [] { mutex.unlock(); }, restart);
+
   const std::lock_guard lock(mutex);
   std::shared_ptr<Pool> pool = existing.lock();
   if (!pool) existing = pool = std::make_shared<Pool>(default_thread_count());

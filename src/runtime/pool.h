@@ -30,7 +30,7 @@ class Pool {
   explicit Pool(u32 threads);
   ~Pool();
 
-  /// The process's pool, of default_thread_count() threads. It ends with its last user.
+  /// The process's pool, of default_thread_count() threads. It ends with its last user, and works after a fork.
   static std::shared_ptr<Pool> shared();
 
   u32 thread_count() const { return threads_; }

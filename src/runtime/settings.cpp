@@ -29,14 +29,6 @@ std::optional<std::string_view> setting(const char* name) {
   return text;
 }
 
-std::optional<u32> number_setting(const char* name, u32 least, u32 most) {
-  const auto text = setting(name);
-  if (!text) return std::nullopt;
-  const auto number = parse_number(*text, least, most);
-  if (!number) fail_invalid("{} is '{}', but must be a whole number from {} to {}", name, *text, least, most);
-  return number;
-}
-
 Engine default_engine() {
   const std::string_view name = setting("WEFT_ENGINE").value_or("jit");
   if (name == "interpreter") return Engine::Interpreter;
@@ -51,8 +43,11 @@ Engine default_engine() {
 bool is_check_asked() { return setting("WEFT_CHECK").value_or("0") != "0"; }
 
 u32 default_thread_count() {
-  const auto asked = number_setting("WEFT_THREADS", 1, kMaxThreads);
-  return asked ? *asked : std::min(usable_cores(), kMaxThreads);
+  const auto text = setting("WEFT_THREADS");
+  if (!text) return std::min(usable_cores(), kMaxThreads);
+  const auto count = parse_number(*text, 1, kMaxThreads);
+  if (!count) fail_invalid("WEFT_THREADS is '{}', but must be a whole number from 1 to {}", *text, kMaxThreads);
+  return *count;
 }
 
 u32 default_subgroup_size() {

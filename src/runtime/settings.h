@@ -34,7 +34,4 @@ u32 default_subgroup_size();
 /// An environment variable's text. An empty one counts as not set.
 std::optional<std::string_view> setting(const char* name);
 
-/// An environment variable that must be a whole number from `least` to `most`.
-std::optional<u32> number_setting(const char* name, u32 least, u32 most);
-
 }  // namespace weft::runtime

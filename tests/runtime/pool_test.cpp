@@ -1,12 +1,19 @@
 #include "runtime/pool.h"
 
 #include <gtest/gtest.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#include <xmmintrin.h>
 
 #include <algorithm>
 #include <cfenv>
 #include <filesystem>
 #include <fstream>
 #include <functional>
+
+#include "support/environment.h"
+
+extern "C" [[gnu::weak]] void __tsan_init();
 
 namespace weft::runtime {
 namespace {
@@ -112,6 +119,42 @@ TEST(Pool, EveryThreadWorksInTheDefaultFloatModeAndTheCallersComesBack) {
   EXPECT_EQ(std::fetestexcept(FE_INEXACT), 0);
   std::fesetround(FE_TONEAREST);
   EXPECT_EQ(nearest, 3U);
+}
+
+TEST(Pool, KeepsSubnormalsAndTrapsNothingWhateverTheCallerDoes) {
+  const u32 usual = _mm_getcsr();
+  const u32 hostile = (usual | _MM_FLUSH_ZERO_ON | _MM_EXCEPT_OVERFLOW) & ~_MM_MASK_DIV_ZERO & ~_MM_EXCEPT_DIV_ZERO;
+  Pool pool(1);
+  volatile float least = std::numeric_limits<float>::min(), zero = 0, half = 0, infinite = 0;
+  _mm_setcsr(hostile);
+  on_each_thread(pool, 1, [&] {
+    half = least / 2;
+    infinite = least / zero;
+  });
+  const u32 after = _mm_getcsr();
+  _mm_setcsr(usual);
+  EXPECT_EQ(after, hostile);
+  EXPECT_GT(half, 0);
+  EXPECT_EQ(infinite, std::numeric_limits<float>::infinity());
+}
+
+TEST(Pool, TheSharedOneHasAllItsThreadsAfterAFork) {
+  if (__tsan_init) GTEST_SKIP() << "the thread sanitizer lets no child of several threads start more";
+  const test::ScopedSetting threads("WEFT_THREADS", "3");
+  const std::shared_ptr<Pool> pool = Pool::shared();
+  const auto use_every_thread = [&] { on_each_thread(*pool, pool->thread_count(), [] {}); };
+  use_every_thread();
+  spin_while([] { return states_of_pool_threads().find_first_not_of('S') != std::string::npos; });
+  const pid_t child = fork();
+  if (child == 0) {
+    alarm(60);  // A hang must not outlive the test.
+    use_every_thread();
+    _exit(0);
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  EXPECT_EQ(status, 0);
+  use_every_thread();
 }
 
 TEST(Pool, WhatAHelperThrowsReachesTheCaller) {
