@@ -172,7 +172,11 @@ VkComputePipelineCreateInfo Client::pipeline_info(const std::vector<u32>& spirv,
 }
 
 VkPipeline Client::pipeline(std::string_view glsl, VkPipelineLayout layout, const AdjustPipeline& adjust) {
-  VkComputePipelineCreateInfo info = pipeline_info(compile_glsl(glsl), layout);
+  return pipeline(compile_glsl(glsl), layout, adjust);
+}
+
+VkPipeline Client::pipeline(const std::vector<u32>& spirv, VkPipelineLayout layout, const AdjustPipeline& adjust) {
+  VkComputePipelineCreateInfo info = pipeline_info(spirv, layout);
   if (adjust) adjust(info);
   VkPipeline pipeline{};
   if (vkCreateComputePipelines(device, VK_NULL_HANDLE, 1, &info, nullptr, &pipeline) != VK_SUCCESS)
@@ -183,11 +187,16 @@ VkPipeline Client::pipeline(std::string_view glsl, VkPipelineLayout layout, cons
 
 Client::Program Client::program(std::string_view glsl, const std::vector<VkDescriptorBufferInfo>& buffers,
                                 const AdjustPipeline& adjust) {
+  return program(compile_glsl(glsl), buffers, adjust);
+}
+
+Client::Program Client::program(const std::vector<u32>& spirv, const std::vector<VkDescriptorBufferInfo>& buffers,
+                                const AdjustPipeline& adjust) {
   std::vector<VkDescriptorSetLayoutBinding> bindings(buffers.size());
   for (u32 i = 0; i < buffers.size(); ++i) bindings[i] = {i, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1};
   VkDescriptorSetLayout layout = set_layout(bindings);
   Program program{.layout = pipeline_layout({layout}), .set = set(layout)};
-  program.pipeline = pipeline(glsl, program.layout, adjust);
+  program.pipeline = pipeline(spirv, program.layout, adjust);
   write(program.set, 0, buffers);
   return program;
 }

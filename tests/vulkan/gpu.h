@@ -20,7 +20,7 @@ namespace weft::test {
 
 struct GpuOptions {
   bool is_robust = false;  ///< Every other feature and extension is always on.
-  bool validates = true;   ///< Off only to give the driver bad input.
+  bool validates = true;   ///< Off to give the driver bad input, or to see it without the layer.
 };
 
 class Gpu {
@@ -96,7 +96,10 @@ class Client {
              VkDescriptorType type = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER) const;
 
   VkComputePipelineCreateInfo pipeline_info(const std::vector<u32>& spirv, VkPipelineLayout layout);
+  VkPipeline pipeline(const std::vector<u32>& spirv, VkPipelineLayout layout, const AdjustPipeline& adjust = {});
   VkPipeline pipeline(std::string_view glsl, VkPipelineLayout layout, const AdjustPipeline& adjust = {});
+  Program program(const std::vector<u32>& spirv, const std::vector<VkDescriptorBufferInfo>& buffers,
+                  const AdjustPipeline& adjust = {});
   Program program(std::string_view glsl, const std::vector<VkDescriptorBufferInfo>& buffers,
                   const AdjustPipeline& adjust = {});
 

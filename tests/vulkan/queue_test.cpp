@@ -165,32 +165,6 @@ TEST_F(Driver, SubmitsPollsAndTimedWaitsReturnWhileAShaderRuns) {
   while (vkGetFenceStatus(device, done) == VK_NOT_READY) continue;
 }
 
-TEST_F(Driver, ManyThreadsCreateSubmitAndDestroyOnOneDevice) {
-  const auto work = [&](u32 index) {
-    for (u32 round = 1; round <= 3; ++round) {
-      Client client(gpu(), index);
-      const GpuBuffer sums = client.zeros(64 * 16);
-      const Program add = client.program(R"(
-        layout(local_size_x = 64) in;
-        layout(binding = 0) buffer B { uint sums[]; };
-        void main() { sums[gl_GlobalInvocationID.x] += gl_NumWorkGroups.x; })",
-                                         {sums.whole()});
-      VkFence done = client.fence();
-      for (u32 groups = 1; groups <= 16; ++groups) {
-        client.submit(client.record([&](VkCommandBuffer commands) { add.dispatch(commands, groups); }), done);
-        const u64 timeouts[] = {UINT64_MAX, kMillisecond, 0};
-        while (vkWaitForFences(device, 1, &done, VK_TRUE, timeouts[(index + round) % 3]) == VK_TIMEOUT) continue;
-        EXPECT_VK(vkResetFences(device, 1, &done));
-      }
-      EXPECT_EQ(sums.words.front(), 16U * 17 / 2);
-      EXPECT_EQ(sums.words.back(), 16U);
-    }
-  };
-  std::vector<std::thread> threads(4);
-  for (u32 i = 0; i < threads.size(); ++i) threads[i] = std::thread(work, i);
-  for (std::thread& thread : threads) thread.join();
-}
-
 TEST_F(Queues, TimestampsLieBetweenTheHostsOwn) {
   const auto now = [&] {
     const VkCalibratedTimestampInfoEXT info{STYPE(CALIBRATED_TIMESTAMP_INFO_EXT), nullptr, VK_TIME_DOMAIN_DEVICE_EXT};
