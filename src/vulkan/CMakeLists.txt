@@ -8,7 +8,8 @@ target_compile_definitions(weft_vulkan PUBLIC VK_NO_PROTOTYPES PRIVATE WEFT_VERS
 add_library(weft_icd MODULE icd/exports.cpp)
 target_link_libraries(weft_icd PRIVATE weft_vulkan)
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/icd/exports.map)
-target_link_options(weft_icd PRIVATE LINKER:--version-script=${exports},--as-needed)
+# A program that destroys its instance and not its device would unload the driver beneath the pool's threads.
+target_link_options(weft_icd PRIVATE LINKER:--version-script=${exports},--as-needed,-z,nodelete)
 set_target_properties(weft_icd PROPERTIES LINK_DEPENDS ${exports})
 # Clang leaves a sanitizer's runtime for the program to supply.
 if(NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)

@@ -3,6 +3,7 @@
 #include "vulkan/device.h"
 #include "vulkan/entry_points.h"
 #include "vulkan/image_view.h"
+#include "vulkan/null_buffer.h"
 
 namespace weft::vulkan {
 namespace {
@@ -14,17 +15,18 @@ BindingLayout describe_binding(const VkDescriptorSetLayoutCreateInfo& info, u32 
     binding.inline_bytes = given.descriptorCount;
     binding.count = std::min(given.descriptorCount, 1U);
   }
-  const auto* flags = find_in_chain<VkDescriptorSetLayoutBindingFlagsCreateInfo>(
+  const auto* more = find_in_chain<VkDescriptorSetLayoutBindingFlagsCreateInfo>(
       info.pNext, VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_BINDING_FLAGS_CREATE_INFO);
-  binding.has_variable_count = flags && flags->bindingCount > 0 &&
-                               (flags->pBindingFlags[index] & VK_DESCRIPTOR_BINDING_VARIABLE_DESCRIPTOR_COUNT_BIT);
+  const VkDescriptorBindingFlags flags = more && more->bindingCount > 0 ? more->pBindingFlags[index] : 0;
+  binding.has_variable_count = flags & VK_DESCRIPTOR_BINDING_VARIABLE_DESCRIPTOR_COUNT_BIT;
+  binding.pads_null_buffers = binding.is_buffer() && (flags & VK_DESCRIPTOR_BINDING_PARTIALLY_BOUND_BIT);
   const bool has_samplers =
       binding.type == VK_DESCRIPTOR_TYPE_SAMPLER || binding.type == VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
   if (!has_samplers || !given.pImmutableSamplers) return binding;
   // Null ones are not allowed, but some programs give them, and then write the real ones.
   const std::span samplers(given.pImmutableSamplers, binding.count);
   if (std::find(samplers.begin(), samplers.end(), VK_NULL_HANDLE) != samplers.end()) return binding;
-  for (VkSampler sampler : samplers) binding.immutable_samplers.push_back(&from(sampler)->descriptor);
+  for (VkSampler sampler : samplers) binding.immutable_samplers.push_back(from(sampler)->descriptor.get());
   return binding;
 }
 
@@ -67,10 +69,14 @@ const BindingLayout* SetLayout::find(u32 number) const {
   return found != bindings.end() && found->number == number ? &*found : nullptr;
 }
 
-void SetLayout::put_immutable_samplers(std::span<abi::Descriptor> descriptors) const {
-  for (const BindingLayout& binding : bindings)
-    for (size_t i = 0; i < binding.immutable_samplers.size() && binding.first + i < descriptors.size(); ++i)
-      descriptors[binding.first + i].sampler = binding.immutable_samplers[i];
+void SetLayout::initialise(std::span<abi::Descriptor> descriptors) const {
+  for (const BindingLayout& binding : bindings) {
+    const auto own =
+        descriptors.subspan(binding.first, std::min<size_t>(binding.count, descriptors.size() - binding.first));
+    for (size_t i = 0; i < std::min(own.size(), binding.immutable_samplers.size()); ++i)
+      own[i].sampler = binding.immutable_samplers[i];
+    if (binding.pads_null_buffers) pad_null_buffers(own);
+  }
 }
 
 void GetDescriptorSetLayoutSupport(VkDevice, const VkDescriptorSetLayoutCreateInfo* info,

@@ -20,9 +20,15 @@ struct BindingLayout {
   u32 inline_offset = 0;
   u32 inline_bytes = 0;
   bool has_variable_count = false;
+  /// Of buffers that are partially bound. No dispatch can tell which of them matter, so null ones are padded in the
+  /// set.
+  bool pads_null_buffers = false;
   std::vector<const abi::Sampler*> immutable_samplers;
 
   bool is_inline() const { return type == VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK; }
+  bool is_buffer() const {
+    return type >= VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER && type <= VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC;
+  }
   bool is_dynamic() const {
     return type == VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC || type == VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC;
   }
@@ -32,7 +38,8 @@ struct SetLayout {
   explicit SetLayout(const VkDescriptorSetLayoutCreateInfo& info);
 
   const BindingLayout* find(u32 number) const;
-  void put_immutable_samplers(std::span<abi::Descriptor> descriptors) const;
+  /// Gives a set what it has before any write: immutable samplers, and padding.
+  void initialise(std::span<abi::Descriptor> descriptors) const;
 
   std::vector<BindingLayout> bindings;  ///< By number.
   u32 descriptor_count = 0;

@@ -18,7 +18,7 @@ DescriptorSet::DescriptorSet(std::shared_ptr<const SetLayout> its_layout, u32 va
   const BindingLayout* last = layout->bindings.empty() ? nullptr : &layout->bindings.back();
   const bool is_cut_short = last && last->has_variable_count && !last->is_inline();
   descriptors.resize(is_cut_short ? last->first + variable_count : layout->descriptor_count);
-  layout->put_immutable_samplers(descriptors);
+  layout->initialise(descriptors);
   for (const BindingLayout& binding : layout->bindings) {
     if (binding.inline_bytes == 0) continue;
     descriptors[binding.first].data = &inline_data[binding.inline_offset];

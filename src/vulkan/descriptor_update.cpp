@@ -8,7 +8,7 @@
 #include "vulkan/device.h"
 #include "vulkan/entry_points.h"
 #include "vulkan/image_view.h"
-#include "vulkan/log.h"
+#include "vulkan/null_buffer.h"
 
 namespace weft::vulkan {
 
@@ -51,19 +51,20 @@ T read_info(const std::byte* data) {
 }
 
 void write_buffer(abi::Descriptor& descriptor, const VkDescriptorBufferInfo& info) {
-  const auto range = info.buffer ? from(info.buffer)->range(info.offset, info.range) : std::span<std::byte>();
+  const bool has_memory = info.buffer && from(info.buffer)->data;
+  const auto range = has_memory ? from(info.buffer)->range(info.offset, info.range) : std::span<std::byte>();
   descriptor.data = range.data();
   descriptor.size = static_cast<u32>(range.size());
 }
 
 template <class View>
 void write_view(abi::Descriptor& descriptor, View view) {
-  descriptor.image = view ? &from(view)->descriptor : &abi::kNullImage;
+  descriptor.image = view ? from(view)->descriptor.get() : &abi::kNullImage;
 }
 
 void write_sampler(abi::Descriptor& descriptor, const BindingLayout& binding, VkSampler sampler) {
   if (binding.immutable_samplers.empty())
-    descriptor.sampler = sampler ? &from(sampler)->descriptor : &abi::kDefaultSampler;
+    descriptor.sampler = sampler ? from(sampler)->descriptor.get() : &abi::kDefaultSampler;
 }
 
 /// The fields of `info` that the type does not use may hold anything.
@@ -95,6 +96,7 @@ void write_entry(const SetContents& set, const VkDescriptorUpdateTemplateEntry& 
   std::copy_n(info, target.bytes.size(), target.bytes.data());
   for (size_t i = 0; i < target.descriptors.size(); ++i)
     write_descriptor(target.descriptors[i], *target.binding, entry.descriptorType, info + i * entry.stride);
+  if (target.binding->pads_null_buffers) pad_null_buffers(target.descriptors);
 }
 
 /// The array that a write of this type takes its descriptors from, and its stride.
@@ -109,19 +111,6 @@ std::pair<const void*, size_t> infos_of(const VkWriteDescriptorSet& write) {
   return {write.pBufferInfo, sizeof(VkDescriptorBufferInfo)};
 }
 
-/// The program is at fault, and the crash that may follow would seem to be the driver's.
-void warn_of_null_buffers(const Device& device, const VkWriteDescriptorSet& write) {
-  static std::atomic_flag has_warned;
-  const bool is_buffer = write.descriptorType >= VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER &&
-                         write.descriptorType <= VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC;
-  if (!is_buffer || device.features.robustness2.nullDescriptor) return;
-  for (const VkDescriptorBufferInfo& info : std::span(write.pBufferInfo, write.descriptorCount))
-    if (!info.buffer && !has_warned.test_and_set())
-      log(LogLevel::Faults,
-          "binding {} is given a null buffer without the nullDescriptor feature, so a shader that uses it may crash",
-          write.dstBinding);
-}
-
 void copy_descriptors(const VkCopyDescriptorSet& copy) {
   const Elements source(contents_of(copy.srcSet), copy.srcBinding, copy.srcArrayElement, copy.descriptorCount);
   const Elements target(contents_of(copy.dstSet), copy.dstBinding, copy.dstArrayElement, copy.descriptorCount);
@@ -132,6 +121,7 @@ void copy_descriptors(const VkCopyDescriptorSet& copy) {
     const abi::Sampler* own_sampler = std::exchange(target.descriptors[i], source.descriptors[i]).sampler;
     if (!target.binding->immutable_samplers.empty()) target.descriptors[i].sampler = own_sampler;
   }
+  if (target.binding->pads_null_buffers) pad_null_buffers(target.descriptors);
 }
 
 }  // namespace
@@ -146,12 +136,10 @@ void write_descriptors(const SetContents& set, const DescriptorUpdateTemplate& u
   for (const VkDescriptorUpdateTemplateEntry& entry : update.entries) write_entry(set, entry, data);
 }
 
-void UpdateDescriptorSets(VkDevice device, u32 write_count, const VkWriteDescriptorSet* writes, u32 copy_count,
+void UpdateDescriptorSets(VkDevice, u32 write_count, const VkWriteDescriptorSet* writes, u32 copy_count,
                           const VkCopyDescriptorSet* copies) {
-  for (const VkWriteDescriptorSet& write : std::span(writes, write_count)) {
-    warn_of_null_buffers(*from(device), write);
+  for (const VkWriteDescriptorSet& write : std::span(writes, write_count))
     write_descriptors(contents_of(write.dstSet), write);
-  }
   for (const VkCopyDescriptorSet& copy : std::span(copies, copy_count)) copy_descriptors(copy);
 }
 

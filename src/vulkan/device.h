@@ -6,6 +6,7 @@
 #include "vulkan/instance.h"
 #include "vulkan/private_data.h"
 #include "vulkan/scheduler.h"
+#include "vulkan/view_heap.h"
 
 namespace weft::vulkan {
 
@@ -18,6 +19,7 @@ struct Device : Dispatchable {
   const Features features;
   PrivateData private_data;
   Addressable addressable;
+  ViewHeap views;
   Scheduler scheduler;
 };
 

@@ -6,6 +6,7 @@
 #include "vulkan/descriptor_set.h"
 #include "vulkan/descriptor_update.h"
 #include "vulkan/entry_points.h"
+#include "vulkan/null_buffer.h"
 #include "vulkan/pipeline.h"
 
 namespace weft::vulkan {
@@ -42,16 +43,18 @@ class Dispatch final : public Command {
 abi::Binding binding_of(const Pipeline::Slot& slot, CommandBuffer& buffer) {
   const BoundSet& set = buffer.state.sets[slot.set];
   const std::span<const abi::Descriptor> all = slot.is_dynamic ? set.dynamic : set.descriptors;
-  if (slot.first >= all.size() || slot.count == 0) return {buffer.keep_new<abi::Descriptor>(1).data(), 1};
-  return {&all[slot.first], static_cast<u32>(std::min<size_t>(slot.count, all.size() - slot.first))};
+  if (slot.first < all.size() && slot.count > 0)
+    return {&all[slot.first], static_cast<u32>(std::min<size_t>(slot.count, all.size() - slot.first))};
+  const auto null = buffer.keep_new<abi::Descriptor>(1);
+  if (slot.pads_null_buffers) pad_null_buffers(null);
+  return {null.data(), 1};
 }
 
 void record_dispatch(CommandBuffer& buffer, const std::array<u32, 3>& first, const std::array<u32, 3>& count,
                      const std::byte* indirect = nullptr) {
   if (!buffer.state.pipeline) fail_invalid("no pipeline is bound");
   const Pipeline& pipeline = *buffer.state.pipeline;
-  const auto bindings =
-      buffer.keep_new<abi::Binding>(pipeline.slots.empty() ? 0 : pipeline.slots.back().variable.index + 1);
+  const auto bindings = buffer.keep_new<abi::Binding>(pipeline.binding_count());
   for (const Pipeline::Slot& slot : pipeline.slots) bindings[slot.variable.index] = binding_of(slot, buffer);
   const abi::Launch launch{
       .bindings = bindings.data(), .group_count = count, .first_group = first, .push = buffer.state.push};
@@ -67,7 +70,7 @@ BoundSet bind_set(CommandBuffer& buffer, const DescriptorSet& set, std::span<con
   for (const BindingLayout& binding : layout.bindings) {
     for (u32 i = 0; binding.is_dynamic() && i < binding.count; ++i) {
       abi::Descriptor& moved = dynamic[binding.first_dynamic + i] = set.descriptors[binding.first + i];
-      if (moved.data) moved.data += dynamic_offsets[binding.first_dynamic + i];
+      if (moved.size > 0) moved.data += dynamic_offsets[binding.first_dynamic + i];
     }
   }
   dynamic_offsets = dynamic_offsets.subspan(layout.dynamic_count);
@@ -81,7 +84,7 @@ SetContents start_push(CommandBuffer& buffer, VkPipelineLayout pipeline_layout, 
   const auto descriptors = bound.is_pushed && bound.descriptors.size() == layout.descriptor_count
                                ? buffer.keep(bound.descriptors.data(), bound.descriptors.size())
                                : buffer.keep_new<abi::Descriptor>(layout.descriptor_count);
-  layout.put_immutable_samplers(descriptors);
+  layout.initialise(descriptors);
   bound = {.descriptors = descriptors, .is_pushed = true};
   return {layout, descriptors};
 }

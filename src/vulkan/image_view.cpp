@@ -36,7 +36,7 @@ VkResult CreateImageView(VkDevice device, const VkImageViewCreateInfo* info, con
                          VkImageView* out) {
   abi::ImageView view = view_of(*from(info->image), *info);
   view.texel = texel_layout(format_of(info->format), swizzles_of(info->components));
-  return create<ImageView>(device, callbacks, out, view);
+  return create<ImageView>(device, callbacks, out, from(device)->views.keep(view));
 }
 
 void DestroyImageView(VkDevice device, VkImageView view, const VkAllocationCallbacks* callbacks) {
@@ -50,7 +50,7 @@ VkResult CreateBufferView(VkDevice device, const VkBufferViewCreateInfo* info, c
   const u32 count = bytes.size() / format.bytes;
   abi::ImageView view = ir::Image{.format = &format, .data = bytes.data()}.view();
   view.extent[0] = count;  // Unlike an image's, it may be zero.
-  return create<BufferView>(device, callbacks, out, view);
+  return create<BufferView>(device, callbacks, out, from(device)->views.keep(view));
 }
 
 void DestroyBufferView(VkDevice device, VkBufferView view, const VkAllocationCallbacks* callbacks) {
@@ -71,7 +71,7 @@ VkResult CreateSampler(VkDevice device, const VkSamplerCreateInfo* info, const V
       .lod_bias = info->mipLodBias,
       .min_lod = info->minLod,
       .max_lod = info->maxLod};
-  return create<Sampler>(device, callbacks, out, sampler);
+  return create<Sampler>(device, callbacks, out, from(device)->views.keep(sampler));
 }
 
 void DestroySampler(VkDevice device, VkSampler sampler, const VkAllocationCallbacks* callbacks) {

@@ -3,19 +3,20 @@
 
 #include "ir/image.h"
 #include "vulkan/object.h"
+#include "vulkan/view_heap.h"
 
 namespace weft::vulkan {
 
 struct ImageView {
-  abi::ImageView descriptor;
+  ViewHeap::Kept<abi::ImageView> descriptor;
 };
 
 struct BufferView {
-  abi::ImageView descriptor;
+  ViewHeap::Kept<abi::ImageView> descriptor;
 };
 
 struct Sampler {
-  abi::Sampler descriptor;
+  ViewHeap::Kept<abi::Sampler> descriptor;
 };
 
 }  // namespace weft::vulkan

@@ -13,7 +13,7 @@ enum class LogLevel : u8 {
   Faults,     ///< What no VkResult can explain: a refused shader, a bad setting, a lost device. The default.
   Failures,   ///< Why any call failed.
   Pipelines,  ///< Each pipeline as it is compiled.
-  Times,      ///< The time spent in each pipeline, when the driver is unloaded.
+  Times,      ///< The time spent in each pipeline, when the program ends.
 };
 
 /// Takes the level from WEFT_LOG.

@@ -14,6 +14,8 @@ namespace {
 constexpr u32 kOnlyMemoryType = 1 << 0;
 /// Smaller allocations come from the heap, since a process may have only so many mappings.
 constexpr u64 kLeastMappedBytes = 256 * 1024;
+/// Many shaders run a little past their last element, which GPUs forgive. Pages that are not touched cost nothing.
+constexpr u64 kSlackBytes = 64 * 1024;
 
 std::atomic<u64> allocated_bytes = 0;
 
@@ -37,8 +39,12 @@ void check_host_pointer(VkExternalMemoryHandleTypeFlagBits kind, const void* poi
     fail(VK_ERROR_INVALID_EXTERNAL_HANDLE, "only a host pointer to the start of a page can be imported");
 }
 
-runtime::Pages map_device_pages(u64 size) try { return runtime::Pages(size); } catch (const std::bad_alloc&) {
-  return {};
+runtime::Pages map_device_pages(u64 size) {
+  try {
+    return runtime::Pages(size + kSlackBytes);
+  } catch (const std::bad_alloc&) {
+    return {};
+  }
 }
 
 }  // namespace

@@ -7,11 +7,12 @@
 #include "vulkan/dump.h"
 #include "vulkan/entry_points.h"
 #include "vulkan/log.h"
+#include "vulkan/null_buffer.h"
 
 namespace weft::vulkan {
 namespace {
 
-std::vector<Pipeline::Slot> find_slots(const ir::Module& module, const PipelineLayout& layout) {
+std::vector<Pipeline::Slot> find_slots(const Device& device, const ir::Module& module, const PipelineLayout& layout) {
   std::vector<Pipeline::Slot> slots;
   for (const ir::VariableId id : module.variables.ids()) {
     const ir::Variable& variable = module.variables[id];
@@ -21,11 +22,27 @@ std::vector<Pipeline::Slot> find_slots(const ir::Module& module, const PipelineL
     if (!binding)
       fail_invalid("the shader uses '{}' at set {}, binding {}, which the pipeline's layout lacks", variable.name,
                    variable.set, variable.binding);
-    const bool is_dynamic = binding->is_dynamic();
-    slots.push_back(
-        {id, variable.set, is_dynamic ? binding->first_dynamic : binding->first, binding->count, is_dynamic});
+    slots.push_back({.variable = id,
+                     .set = variable.set,
+                     .first = binding->is_dynamic() ? binding->first_dynamic : binding->first,
+                     .count = binding->count,
+                     .is_dynamic = binding->is_dynamic(),
+                     .pads_null_buffers = binding->pads_null_buffers,
+                     .needs_buffers = variable.storage != ir::Storage::Resource && !binding->pads_null_buffers &&
+                                      !device.features.robustness2.nullDescriptor});
   }
   return slots;
+}
+
+bool lacks_a_buffer(const Pipeline::Slot& slot, const abi::Launch& launch) {
+  const abi::Binding& binding = launch.bindings[slot.variable.index];
+  return slot.needs_buffers && std::any_of(binding.descriptors, binding.descriptors + binding.count,
+                                           [](const abi::Descriptor& descriptor) { return !descriptor.data; });
+}
+
+bool lacks_any_buffer(std::span<const Pipeline::Slot> slots, const abi::Launch& launch) {
+  return std::any_of(slots.begin(), slots.end(),
+                     [&](const Pipeline::Slot& slot) { return lacks_a_buffer(slot, launch); });
 }
 
 bool has_loops(const ir::Module& module) {
@@ -68,7 +85,7 @@ VkResult create_pipeline(VkDevice device, const VkComputePipelineCreateInfo& inf
 }  // namespace
 
 Pipeline::Pipeline(const Device& device, const Shader& shader, ir::Module module, const PipelineLayout& layout)
-    : slots(find_slots(module, layout)),
+    : slots(find_slots(device, module, layout)),
       device_(device),
       name_(shader.is_checked || logs(LogLevel::Times) ? shader.name() : ""),
       has_loops_(has_loops(module)),
@@ -76,6 +93,34 @@ Pipeline::Pipeline(const Device& device, const Shader& shader, ir::Module module
       times_(logs(LogLevel::Times) ? &times_of(name_, kernel_.local_size()) : nullptr) {}
 
 void Pipeline::dispatch(const abi::Launch& launch, runtime::Pool& pool) const {
+  lacks_any_buffer(slots, launch) ? run_padded(launch, pool) : run(launch, pool);
+}
+
+// The program is at fault, but it may never touch the buffer, and then it works on every GPU.
+void Pipeline::run_padded(abi::Launch launch, runtime::Pool& pool) const {
+  const bool warns = !has_warned_.test_and_set();
+  std::vector<abi::Binding> bindings(launch.bindings, launch.bindings + binding_count());
+  std::vector<std::vector<abi::Descriptor>> copies(bindings.size());
+  for (const Slot& slot : slots) {
+    if (!lacks_a_buffer(slot, launch)) continue;
+    const ir::Variable& variable = kernel_.interface().variables[slot.variable];
+    if (warns)
+      log(LogLevel::Faults,
+          "a dispatch has no buffer at set {}, binding {}, so what its shader reads there is undefined", variable.set,
+          variable.binding);
+    abi::Binding& binding = bindings[slot.variable.index];
+    std::vector<abi::Descriptor>& copy = copies[slot.variable.index];
+    copy.assign(binding.descriptors, binding.descriptors + binding.count);
+    pad_null_buffers(copy);
+    binding.descriptors = copy.data();
+  }
+  launch.bindings = bindings.data();
+  if (lacks_any_buffer(slots, launch))
+    fail_invalid("a dispatch lacks a buffer, and the system has no room for a stand-in");
+  run(launch, pool);
+}
+
+void Pipeline::run(const abi::Launch& launch, runtime::Pool& pool) const {
   const runtime::Clock::time_point start = times_ ? runtime::Clock::now() : runtime::Clock::time_point();
   const auto addressable =
       device_.settings.checks() ? device_.addressable.ranges() : std::vector<std::span<std::byte>>();

@@ -1,5 +1,6 @@
 #include "vulkan/profile.h"
 
+#include <cstdlib>
 #include <map>
 #include <mutex>
 
@@ -9,7 +10,8 @@ namespace weft::vulkan {
 namespace {
 
 struct Profile {
-  ~Profile() {
+  void write() {
+    const std::lock_guard lock(mutex);
     std::multimap<u64, std::string_view, std::greater<>> longest_first;
     double total = 0;
     for (const auto& [name, times] : by_name) {
@@ -41,7 +43,8 @@ void PipelineTimes::add(u64 group_count, std::chrono::nanoseconds time) {
 }
 
 PipelineTimes& times_of(const std::string& name, const std::array<u32, 3>& local_size) {
-  static Profile profile;
+  static Profile& profile = *new Profile;  // Never destroyed: the pool may still be dispatching at the exit.
+  [[maybe_unused]] static const int once = std::atexit([] { profile.write(); });
   const std::lock_guard lock(profile.mutex);
   PipelineTimes& times = profile.by_name[name];
   times.local_size = local_size;

@@ -1,4 +1,4 @@
-// The time spent in each pipeline, which is logged when the program ends or unloads the driver.
+// The time spent in each pipeline, which is logged when the program ends.
 #pragma once
 
 #include <array>

@@ -109,8 +109,11 @@ VkResult GetQueryPoolResults(VkDevice device, VkQueryPool pool, u32 first, u32 c
   const Results results = results_of(pool, first, count, data, stride, flags);
   const auto are_available = [&] { return results.are_available(); };
   Scheduler& scheduler = from(device)->scheduler;
-  flags& VK_QUERY_RESULT_WAIT_BIT ? scheduler.wait(are_available)
-                                  : scheduler.poll(results.queries.data(), are_available);
+  if (flags & VK_QUERY_RESULT_WAIT_BIT) {
+    scheduler.wait(are_available);
+  } else {
+    scheduler.poll(results.queries.data(), are_available);
+  }
   return results.write() ? VK_SUCCESS : VK_NOT_READY;
 }
 

@@ -58,6 +58,8 @@ class Scheduler final : private runtime::Task {
   void submit(Queue& queue, std::vector<Batch> batches);
   /// Sets a counter from the host, and lets whatever waited for it go on.
   void signal(Point point);
+  /// A batch gives its signals one by one. A thread that has seen one calls this before it destroys or resets another.
+  void finish_signals() { const Lock lock(mutex_); }
 
   /// Returns whether the condition came to hold within `timeout` nanoseconds. Throws once the device is lost.
   bool wait(const Condition& holds, u64 timeout = UINT64_MAX);

@@ -36,10 +36,12 @@ VkResult CreateFence(VkDevice device, const VkFenceCreateInfo* info, const VkAll
 }
 
 void DestroyFence(VkDevice device, VkFence fence, const VkAllocationCallbacks* callbacks) {
+  from(device)->scheduler.finish_signals();
   destroy(device, fence, callbacks);
 }
 
-VkResult ResetFences(VkDevice, u32 count, const VkFence* fences) {
+VkResult ResetFences(VkDevice device, u32 count, const VkFence* fences) {
+  from(device)->scheduler.finish_signals();
   for (VkFence fence : std::span(fences, count)) from(fence)->value = 0;
   return VK_SUCCESS;
 }
@@ -71,6 +73,7 @@ VkResult CreateSemaphore(VkDevice device, const VkSemaphoreCreateInfo* info, con
 }
 
 void DestroySemaphore(VkDevice device, VkSemaphore semaphore, const VkAllocationCallbacks* callbacks) {
+  from(device)->scheduler.finish_signals();
   destroy(device, semaphore, callbacks);
 }
 

@@ -1,3 +1,5 @@
+#include <sys/mman.h>
+
 #include "gpu.h"
 
 namespace weft::test {
@@ -141,10 +143,85 @@ TEST_F(RobustDriver, ANullDescriptorReadsZeroAndTakesNoWrites) {
   EXPECT_EQ(b.words[0], 10U);
 }
 
-TEST_F(UnvalidatedDriver, ANullBufferWithoutItsFeatureIsNamed) {
+/// Goes as far as an offset can on both sides of its first buffer, and counts its runs in the second.
+constexpr const char* kRoamAndCount = R"(
+  layout(local_size_x = 8) in;
+  layout(binding = 0) buffer A { uint roamed[]; };
+  layout(binding = 1) buffer B { uint runs; };
+  void main() {
+    uint i = gl_LocalInvocationIndex;
+    roamed[i << 27] = roamed[(i << 27) - 1];
+    if (i == 0) runs += 1 + roamed.length();
+  })";
+
+TEST_F(UnvalidatedDriver, AMissingBufferIsNamedOnceAndHarmsNothing) {
+  const GpuBuffer runs = zeros(1);
+  VkBuffer without_memory = make(vkCreateBuffer, vkDestroyBuffer,
+                                 {STYPE(BUFFER_CREATE_INFO), nullptr, 0, 64, VK_BUFFER_USAGE_STORAGE_BUFFER_BIT});
+  const Program null = program(kRoamAndCount, {{VK_NULL_HANDLE, 0, VK_WHOLE_SIZE}, runs.whole()});
+  const Program unbacked = program(kRoamAndCount, {{without_memory, 16, 16}, runs.whole()});
+  Program unwritten = program(kRoamAndCount, {runs.whole(), runs.whole()});
+  unwritten.set = set(set_layout({{0, kStorage, 1}, {1, kStorage, 1}}));
+  write(unwritten.set, 1, {runs.whole()});
+  for (const Program& faulty : {null, unbacked, unwritten}) {
+    testing::internal::CaptureStderr();
+    for (int i = 0; i < 2; ++i) run([&](VkCommandBuffer commands) { faulty.dispatch(commands); });
+    EXPECT_EQ(testing::internal::GetCapturedStderr(),
+              "weft: a dispatch has no buffer at set 0, binding 0, so what its shader reads there is undefined\n");
+  }
+  unwritten.set = VK_NULL_HANDLE;
+  run([&](VkCommandBuffer commands) { unwritten.dispatch(commands); });
+  EXPECT_EQ(runs.words[0], 6U);
+}
+
+TEST_F(UnvalidatedDriver, AGapInAPartiallyBoundSetHarmsNothing) {
+  const GpuBuffer runs = zeros(1);
+  VkDescriptorSetLayout layout =
+      set_layout({{0, kStorage, 1}, {1, kStorage, 1}}, 0, {VK_DESCRIPTOR_BINDING_PARTIALLY_BOUND_BIT, 0});
+  Program roam{.layout = pipeline_layout({layout}), .set = set(layout)};
+  roam.pipeline = pipeline(kRoamAndCount, roam.layout);
+  write(roam.set, 1, {runs.whole()});
   testing::internal::CaptureStderr();
-  write(set(set_layout({{3, kStorage, 1}})), 3, {{VK_NULL_HANDLE, 0, VK_WHOLE_SIZE}});
-  EXPECT_TRUE(testing::internal::GetCapturedStderr().starts_with("weft: binding 3 is given a null buffer"));
+  run([&](VkCommandBuffer commands) { roam.dispatch(commands); });
+  write(roam.set, 0, {{VK_NULL_HANDLE, 0, VK_WHOLE_SIZE}});
+  run([&](VkCommandBuffer commands) { roam.dispatch(commands); });
+  EXPECT_EQ(testing::internal::GetCapturedStderr(), "");
+  EXPECT_EQ(runs.words[0], 2U);
+}
+
+/// Gives each object a page of its own, which can no longer be read once the object is destroyed.
+constexpr VkAllocationCallbacks kUnforgiving{
+    .pfnAllocation =
+        [](void*, size_t size, size_t, VkSystemAllocationScope) {
+          return mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        },
+    .pfnReallocation = [](void*, void*, size_t, size_t, VkSystemAllocationScope) -> void* { return nullptr; },
+    .pfnFree = [](void*, void* page) { mprotect(page, 1, PROT_NONE); },
+};
+
+TEST_F(UnvalidatedDriver, APartiallyBoundSetMayNameADestroyedViewThatIsNotUsed) {
+  constexpr auto kTexels = VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER;
+  const GpuBuffer state = buffer({3, 0, 0});
+  VkDescriptorSetLayout layout =
+      set_layout({{0, kStorage, 1}, {1, kTexels, 1}}, 0, {0, VK_DESCRIPTOR_BINDING_PARTIALLY_BOUND_BIT});
+  Program count{.layout = pipeline_layout({layout}), .set = set(layout)};
+  count.pipeline = pipeline(R"(
+    layout(local_size_x = 1) in;
+    layout(binding = 0) buffer B { int trips, uses_view, total; };
+    layout(binding = 1) uniform samplerBuffer texels;
+    void main() { for (int i = 0; i < trips; ++i) total += uses_view != 0 ? textureSize(texels) : 1; })",
+                            count.layout);
+  write(count.set, 0, {state.whole()});
+  const VkBufferViewCreateInfo info{STYPE(BUFFER_VIEW_CREATE_INFO), nullptr, 0, state.handle,
+                                    VK_FORMAT_R32_SFLOAT,           0,       4};
+  VkBufferView view{};
+  EXPECT_VK(vkCreateBufferView(device, &info, &kUnforgiving, &view));
+  const VkWriteDescriptorSet name{
+      STYPE(WRITE_DESCRIPTOR_SET), nullptr, count.set, 1, 0, 1, kTexels, nullptr, nullptr, &view};
+  vkUpdateDescriptorSets(device, 1, &name, 0, nullptr);
+  vkDestroyBufferView(device, view, &kUnforgiving);
+  run([&](VkCommandBuffer commands) { count.dispatch(commands); });
+  EXPECT_EQ(state.words[2], 3U);
 }
 
 TEST_F(UnvalidatedDriver, ANullImmutableSamplerAndAnUnwrittenImageReadZero) {

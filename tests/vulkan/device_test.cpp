@@ -98,9 +98,10 @@ TEST(Loader, TheDriverExportsOnlyTheLoadersInterface) {
   version = 1;
   EXPECT_EQ(negotiate(&version), VK_ERROR_INCOMPATIBLE_DRIVER);
   dlclose(library);
+  EXPECT_TRUE(dlopen(WEFT_DRIVER, RTLD_NOW | RTLD_NOLOAD)) << "it must stay loaded, since its threads may live on";
 }
 
-TEST(Loader, TheDriverCanBeUnloadedAndLoadedAgain) {
+TEST(Loader, OneInstanceMayFollowAnother) {
   for (u32 round = 1; round <= 3; ++round) {
     const Gpu gpu({.validates = false});
     Client client(gpu);

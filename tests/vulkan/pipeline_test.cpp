@@ -117,6 +117,18 @@ TEST_F(Driver, OnePipelineCanAskToBeRobust) {
   expect_robust(*this, [&](auto& info) { info.pNext = &robust; });
 }
 
+TEST_F(Driver, ForgivesAShaderThatRunsALittlePastALargeAllocation) {
+  constexpr u32 kWords = (2 << 20) / 4 - 64;  // With the client's offset, these end where a huge page does.
+  const GpuBuffer words = zeros(kWords);
+  const Program number = program(R"(
+    layout(local_size_x = 1024) in;
+    layout(binding = 0) buffer B { uint words[]; };
+    void main() { words[gl_GlobalInvocationID.x + 1024] = gl_GlobalInvocationID.x; })",
+                                 {words.whole()});
+  run([&](VkCommandBuffer commands) { number.dispatch(commands, 512); });
+  EXPECT_EQ(words.words.back(), kWords - 1025);
+}
+
 TEST_F(Driver, TheProgramsFloatModeIsNeitherUsedNorChanged) {
   const GpuBuffer sum = buffer({0x3f800000});
   std::fesetround(FE_UPWARD);
