@@ -60,12 +60,6 @@ class LiveRanges {
   std::vector<Value> loops_;
 };
 
-bool has_locals(const Function& function) {
-  for (const Value value : function.values())
-    if (function[value].op == Op::Local) return true;
-  return false;
-}
-
 }  // namespace
 
 CarriedLocals::CarriedLocals(const Function& function) : function_(function) {

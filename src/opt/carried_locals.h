@@ -4,6 +4,10 @@
 
 namespace weft::opt {
 
+inline bool has_locals(const ir::Function& function) {
+  return function.contains([](const ir::Inst& inst) { return inst.op == ir::Op::Local; });
+}
+
 /// The locals that each construct needs a result or param for: those that it assigns and that may be read after
 /// it, or on its next trip. Most of a shader's variables are declared at its top and live for a few lines,
 /// and carrying them all would make SSA quadratic.

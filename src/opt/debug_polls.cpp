@@ -1,7 +1,7 @@
 // A stopped invocation returns, so nothing runs on made-up values. It may leave others at a barrier, as any early
 // return may, and they stop at their next loop. The flag never clears, so a caller sees what its callee saw.
-#include "ir/rewriter.h"
 #include "opt/debug.h"
+#include "opt/rebuild.h"
 
 namespace weft::opt {
 namespace {
@@ -81,10 +81,7 @@ class LoopPolling : public ir::Rewriter {
 void poll_in_loops(ir::Module& module, const Options& options) {
   if (options.debug.timeout_seconds == 0) return;
   u32 loop_count = 0;
-  for (ir::Function& function : module.functions) {
-    ir::Builder builder = ir::Rewriter::builder_like(function);
-    function = LoopPolling(function, builder, loop_count).run();
-  }
+  for (ir::Function& function : module.functions) rebuild<LoopPolling>(function, {}, loop_count);
 }
 
 }  // namespace weft::opt

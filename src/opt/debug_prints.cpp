@@ -1,6 +1,6 @@
 // A `printf` reserves a record with one atomic add, and fills it in. The host sorts and formats the records.
-#include "ir/rewriter.h"
 #include "opt/debug.h"
+#include "opt/rebuild.h"
 
 namespace weft::opt {
 namespace {
@@ -63,18 +63,13 @@ class PrintLowering : public ir::Rewriter {
 }  // namespace
 
 bool has_prints(const ir::Function& function) {
-  for (const ir::Value value : function.values())
-    if (function[value].op == ir::Op::Printf) return true;
-  return false;
+  return function.contains([](const ir::Inst& inst) { return inst.op == ir::Op::Printf; });
 }
 
 void lower_prints(ir::Module& module, const Options& options) {
   if (module.strings.empty()) return;
-  for (ir::Function& function : module.functions) {
-    if (!has_prints(function)) continue;
-    ir::Builder builder = ir::Rewriter::builder_like(function);
-    function = PrintLowering(function, builder, options.debug).run();
-  }
+  for (ir::Function& function : module.functions)
+    if (has_prints(function)) rebuild<PrintLowering>(function, {}, options.debug);
 }
 
 }  // namespace weft::opt

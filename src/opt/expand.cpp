@@ -2,7 +2,7 @@
 
 #include "builtins/expansions.h"
 #include "builtins/image.h"
-#include "ir/rewriter.h"
+#include "opt/rebuild.h"
 
 namespace weft::opt {
 namespace {
@@ -36,20 +36,13 @@ class Expander : public ir::Rewriter {
   u32 subgroup_size_;
 };
 
-bool has_expanded_op(const ir::Function& function) {
-  for (const ir::Value value : function.values())
-    if (has(function[value].op, ir::kExpanded)) return true;
-  return false;
-}
-
 }  // namespace
 
 void expand(ir::Module& module) {
   for (ir::Function& function : module.functions) {
     function.lowered = {};  // that was for another target
-    if (!has_expanded_op(function)) continue;
-    ir::Builder builder = ir::Rewriter::builder_like(function);
-    function = Expander(function, builder, module.subgroup_size).run();
+    if (function.contains([](const ir::Inst& inst) { return has(inst.op, ir::kExpanded); }))
+      rebuild<Expander>(function, {}, module.subgroup_size);
   }
 }
 

@@ -221,9 +221,7 @@ class Flattener : public Rewriter {
     while (!open.empty()) {
       open.pop_back();
       const ValueRange results = b.end();
-      std::vector<Value> values;
-      for (const Value result : results) values.push_back(result);
-      open.empty() ? bind(in[block].results, results) : b.exit(open.back(), values);
+      open.empty() ? bind(in[block].results, results) : b.exit(open.back(), results.to_vector());
     }
   }
 

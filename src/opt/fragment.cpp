@@ -49,8 +49,10 @@ class FragmentBody : public ir::Rewriter {
     switch (in[value].op) {
       case Op::IsHelper: return bind(value, b.get(is_helper_));
       case Op::Demote: return b.set(is_helper_, b.boolean(true));
-      case Op::Kill: return rewrite_kill(value);
-      case Op::If: return is_kill_survived(value) ? copy_if(value) : copy(value);
+      case Op::Kill:
+        return rewrite_kill(value);
+        // A kill needs a construct to exit, even where the condition is constant.
+      case Op::If: return is_kill_survived(value) ? copy_whole(value, map(in[value].args)) : copy(value);
       default: return copy(value);
     }
   }
@@ -59,15 +61,6 @@ class FragmentBody : public ir::Rewriter {
   // helper where a derivative follows. Not in a loop, which may have no other way out.
   bool is_kill_survived(Value branch) const {
     return branch < last_derivative_ && in[branch].exit_count != 0 && in[in[branch].region].loop_depth == 0;
-  }
-
-  // Unlike copy(), keeps the construct even if its condition is constant, for a kill to exit.
-  void copy_if(Value branch) {
-    bind(branch, b.begin_if(map(in[branch].args[0])));
-    rewrite_region(in[branch].body());
-    b.begin_else();
-    rewrite_region(in[branch].else_body());
-    bind(in[branch].results, b.end());
   }
 
   void rewrite_kill(Value kill) {

@@ -20,12 +20,9 @@ class OpLowerer : public ir::Peephole {
 };
 
 bool uses_lowered_op(const ir::Function& function) {
-  for (const ir::Value value : function.values()) {
-    const ir::Inst& inst = function[value];
-    if (has(inst.op, ir::kAlu) && function.lowered.contains(inst.op, function.source_type(inst.args), inst.type))
-      return true;
-  }
-  return false;
+  return function.contains([&](const ir::Inst& inst) {
+    return has(inst.op, ir::kAlu) && function.lowered.contains(inst.op, function.source_type(inst.args), inst.type);
+  });
 }
 
 }  // namespace

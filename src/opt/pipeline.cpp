@@ -1,5 +1,6 @@
 #include "opt/pipeline.h"
 
+#include "opt/carried_locals.h"
 #include "opt/debug.h"
 #include "opt/expand.h"
 #include "opt/pass_runner.h"
@@ -60,11 +61,9 @@ void schedule_main(Module& module, const Options& /*options*/) { schedule(module
 void expand_and_simplify(Module& module, const Options& options) {
   expand(module);
   // Formulas with no locals can wait for the vectoriser's own simplifying.
-  for (const ir::Value value : module.main().values()) {
-    if (module.main()[value].op != ir::Op::Local) continue;
-    simplify_all(module, options);
-    return remove_all_dead(module, options);
-  }
+  if (!has_locals(module.main())) return;
+  simplify_all(module, options);
+  remove_all_dead(module, options);
 }
 
 constexpr bool kOptional = true;

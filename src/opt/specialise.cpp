@@ -4,8 +4,7 @@
 
 #include "ir/evaluate.h"
 #include "ir/fail.h"
-#include "ir/rewriter.h"
-#include "opt/passes.h"
+#include "opt/rebuild.h"
 
 namespace weft::opt {
 namespace {
@@ -76,7 +75,7 @@ std::optional<u64> specialised_value(const Module& module, const Inst& inst) {
 
 class Specialiser : public Rewriter {
  public:
-  Specialiser(const Module& module, const Function& source, Builder& builder)
+  Specialiser(const Function& source, Builder& builder, const Module& module)
       : Rewriter(source, builder), module_(module) {}
 
  private:
@@ -88,12 +87,6 @@ class Specialiser : public Rewriter {
   const Module& module_;
 };
 
-bool needs_specialising(const Module& module, const Function& function) {
-  for (const Value value : function.values())
-    if (specialised_value(module, function[value])) return true;
-  return false;
-}
-
 }  // namespace
 
 void specialise(Module& module, const Options& options) {
@@ -103,9 +96,8 @@ void specialise(Module& module, const Options& options) {
   check_memory(module);
   for (Function& function : module.functions) {
     function.lowered = {};  // that was for a GPU
-    if (!needs_specialising(module, function)) continue;
-    Builder builder = Rewriter::builder_like(function);
-    function = Specialiser(module, function, builder).run();
+    if (function.contains([&](const Inst& inst) { return specialised_value(module, inst).has_value(); }))
+      rebuild<Specialiser>(function, {}, module);
   }
 }
 

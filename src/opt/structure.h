@@ -6,6 +6,10 @@
 
 namespace weft::opt {
 
+inline bool is_workgroup_barrier(const ir::Inst& inst) {
+  return inst.op == ir::Op::Barrier && inst.as<ir::Fence>().execution >= ir::Scope::Workgroup;
+}
+
 /// The last instruction within `construct`.
 inline ir::Value end_of(const ir::Function& function, ir::Value construct) {
   const IdRange<ir::Region> regions = function[construct].regions();

@@ -33,10 +33,6 @@ constexpr u32 kStraightRun = 40;  // code with more branches than one in this ma
 /// Steps for all of a function's loops together, which keeps nests of them from taking exponential time.
 i64 fuel_for(const ir::Function& function) { return 1'000'000 + i64{16} * function.size(); }
 
-bool waits_for_workgroup(const Inst& inst) {
-  return inst.op == Op::Barrier && inst.as<ir::Fence>().execution != ir::Scope::Subgroup;
-}
-
 u32 span_of(const ir::Function& function, Value loop) { return end_of(function, loop).index - loop.index; }
 
 }  // namespace
@@ -142,7 +138,7 @@ bool TripCounter::run_inner_loop(Value loop) {
   // Copies of a loop that stays are worth having only if they free an array.
   if (gains_[function_[outer].body()] < Gain::Array || function_[loop].exit_count == 0) return false;
   tally_ = {before.size + span_of(function_, loop), before.branches + 1, before.barriers};
-  const auto count_barrier = [&](Value value) { tally_.barriers += waits_for_workgroup(function_[value]); };
+  const auto count_barrier = [&](Value value) { tally_.barriers += is_workgroup_barrier(function_[value]); };
   for_each_instruction(function_, count_barrier, function_[loop].body());
   fuel_ -= span_of(function_, loop);
   exits_[function_[loop].body()] = {true, std::vector<Known>(function_[loop].results.size())};
@@ -166,7 +162,7 @@ void TripCounter::run_op(Value value) {
     if (all_known) result = evaluate(inst.op, function_.type(inst.args[0]), inst.type, operands);
   }
   if (!result) tally_.size += cost_of(inst.op);
-  tally_.barriers += waits_for_workgroup(inst);
+  tally_.barriers += is_workgroup_barrier(inst);
 }
 
 void TripCounter::join(Join& place, std::span<const Value> args) {

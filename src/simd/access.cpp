@@ -54,17 +54,12 @@ class AccessEmitter {
     b_.begin_else();
     if (is_likely) gang_.mark_cold();
     b_.exit(branch, no());
-    Fields fields;
-    for (const Value result : b_.end()) fields.push_back(result);
-    return fields;
+    return b_.end().to_vector();
   }
 
   void scalar_access() {
     u32 count = 1;
     for (const Value arg : first_.args) count = std::max(count, gang_.count_of_parts(gang_.shapes[arg]));
-    // Constant loads at fixed offsets get speculated, and here an index or a bounds test no longer shows as one.
-    Access how = access_;
-    if (how.space == Space::Constant && (!in_.constant(offset_) || has_bounds_test())) how.space = Space::Buffer;
     Parts results;
     for (u32 part = 0; part < count; ++part) {
       const auto run = [&] {
@@ -72,7 +67,7 @@ class AccessEmitter {
         const std::array args{at.pointer, b_.word(at.displacement), b_.boolean(true),
                               is_load_ ? Value() : gang_.base(first_.args[3], part)};
         const Value result =
-            b_.emit(first_.op, first_.type, std::span(args).first(first_.args.size()), to_imm(how), first_.flags);
+            b_.emit(first_.op, first_.type, std::span(args).first(first_.args.size()), first_.imm, first_.flags);
         return is_load_ ? Fields{result} : Fields{};
       };
       const auto skip = [&] { return is_load_ ? Fields{b_.constant(first_.type, 0)} : Fields{}; };

@@ -1,6 +1,6 @@
 // Loops over gangs need the control flow around barriers to be uniform. Where analysis cannot show that it is,
 // these passes make it so.
-#include "ir/rewriter.h"
+#include "opt/rebuild.h"
 #include "opt/structure.h"
 #include "simd/passes.h"
 #include "simd/queries.h"
@@ -31,8 +31,7 @@ class LateExitConfiner : public Rewriter {
       if (b.is_reachable()) rewrite(value);
     }
     tail_jump_ = nullptr;
-    std::vector<Value> results;
-    for (const Value result : b.end()) results.push_back(result);
+    const std::vector<Value> results = b.end().to_vector();
     if (terminator.op == Op::Exit) b.exit(map(terminator.target()), results);
     if (terminator.op == Op::Repeat) b.repeat(map(terminator.target()), results);
   }
@@ -43,12 +42,7 @@ class LateExitConfiner : public Rewriter {
       return b.exit(tail_block_, map(inst.args));
     if (holds_barrier_[value] == 0 || !has(inst.op, kConstruct) || inst.op == Op::Loop) return copy(value);
     // The default copy would dissolve a construct whose exits rewrite_region() has yet to name.
-    bind(value, inst.op == Op::If ? b.begin_if(map(inst.args[0])) : b.begin_block());
-    for (const Region region : inst.regions()) {
-      if (region != inst.body()) b.begin_else();
-      rewrite_region(region);
-    }
-    bind(inst.results, b.end());
+    copy_whole(value, map(inst.args));
   }
 
   Table<Value, u8> holds_barrier_;
@@ -103,16 +97,15 @@ class Predicator : public Rewriter {
     fetch(inst.args);
     if (inst.op == Op::Unreachable && holds_barrier_[opt::parent_of(in, value)] != 0) return;
     if (!is_jump(inst.op) || holds_barrier_[inst.target()] == 0) return copy(value);
-    const bool is_exit = inst.op == Op::Exit;
-    pass(inst.args, is_exit ? in[inst.target()].results : in.params(inst.target()));
-    b.set(waiting_for_, b.word(is_exit ? end_of(inst.target()) : turn_of(inst.target())));
+    pass_operands(value);
+    b.set(waiting_for_, b.word(inst.op == Op::Exit ? end_of(inst.target()) : turn_of(inst.target())));
     b.exit(stretch_);
   }
 
   void rewrite_holder(Value value) {
     const Inst& inst = in[value];
     fetch(inst.args);
-    if (inst.op == Op::Loop) pass(inst.args, in.params(value));
+    pass_operands(value);
     if (inst.op == Op::If)
       b.set(waiting_for_, b.alu(Op::Bcsel, {map(inst.args[0]), b.word(0), b.word(turn_of(value))}));
     end_stretch();
@@ -140,8 +133,9 @@ class Predicator : public Rewriter {
     for (const Value value : values)
       if (locals_[value]) bind(value, b.get(locals_[value]));
   }
-  void pass(std::span<const Value> values, ValueRange receivers) {
-    for (u32 i = 0; i < receivers.size(); ++i) b.set(locals_[receivers[i]], map(values[i]));
+  void pass_operands(Value value) {
+    const ValueRange receivers = in.receivers(value);
+    for (u32 i = 0; i < receivers.size(); ++i) b.set(locals_[receivers[i]], map(in[value].args[i]));
   }
   Value is_running() { return b.alu(Op::Ieq, {b.get(waiting_for_), b.word(0)}); }
   void resume_at(u32 place) {
@@ -177,10 +171,7 @@ bool diverges_around_barriers(const Function& function, const Shapes& shapes) {
   return false;
 }
 
-void confine_late_exits(Function& function) {
-  Builder builder = Rewriter::builder_like(function);
-  function = LateExitConfiner(function, builder).run();
-}
+void confine_late_exits(Function& function) { opt::rebuild<LateExitConfiner>(function, {}); }
 
 void predicate_barriers(Module& module) {
   Builder builder = Rewriter::builder_like(module.main());

@@ -100,13 +100,6 @@ class PhaseLooper : public GangLooper {
     }
   }
 
-  ValueRange receivers_of(Value boundary) const {
-    const Inst& inst = in[boundary];
-    if (inst.op == Op::Exit) return in[inst.target()].results;
-    if (inst.op == Op::Repeat) return in.params(inst.target());
-    return inst.op == Op::Loop ? in.params(boundary) : ValueRange();
-  }
-
   bool needs_passing(Value arg, Value receiver) const {
     if (phases_.kind(receiver) != Kind::Saved || in[arg].op == Op::Undef) return false;
     return phases_.kind(arg) != Kind::Saved || phases_.slot(arg) != phases_.slot(receiver);
@@ -117,7 +110,7 @@ class PhaseLooper : public GangLooper {
     for (Value value = start; value != boundary; value = in[value].next)
       if (phases_.kind(value) != Kind::Outer && phases_.kind(value) != Kind::Recomputed) work.push_back(value);
     std::vector<std::pair<Value, Value>> passes;
-    const ValueRange receivers = receivers_of(boundary);
+    const ValueRange receivers = in.receivers(boundary);
     for (u32 i = 0; i < receivers.size(); ++i)
       if (needs_passing(in[boundary].args[i], receivers[i])) passes.emplace_back(in[boundary].args[i], receivers[i]);
     if (work.empty() && passes.empty()) return;

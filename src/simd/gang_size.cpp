@@ -31,6 +31,9 @@ u32 latency_of(const Inst& inst) {
     case Op::PackHalf:
     case Op::UnpackHalf: return 6;
     case Op::Bitcast: return 0;
+    case Op::Sdot4x8:
+    case Op::Udot4x8:
+    case Op::Sudot4x8: return 7;
     default: return is_float(inst.type) || inst.op == Op::Imul || is_subgroup_op(inst.op) ? 4 : 1;
   }
 }
@@ -78,7 +81,7 @@ u32 least_gang_size(const Module& module, const Target& target) {
   const auto needs_whole_subgroup = [](const Inst& inst) {
     return has(inst.op, kConvergent) && !is_workgroup_barrier(inst);
   };
-  if (!contains(module.main(), needs_whole_subgroup)) return target.lanes;
+  if (!module.main().contains(needs_whole_subgroup)) return target.lanes;
   return std::max(target.lanes, std::min(module.subgroup_size, std::bit_ceil(module.invocation_count())));
 }
 
@@ -90,7 +93,7 @@ u32 choose_gang_size(const Module& module, const Shapes& shapes, const Target& t
   const u32 count = module.invocation_count(), row = module.local_size()[0];
   const Workload work = find_hottest_loop(function, shapes);
   // Within one row of a tile, whatever the row's number selects is loaded once for the whole gang.
-  const bool keeps_to_rows = row < count && row >= 2 * target.lanes && contains(function, is_workgroup_barrier);
+  const bool keeps_to_rows = row < count && row >= 2 * target.lanes && function.contains(is_workgroup_barrier);
 
   // The CPU overlaps short independent trips by itself, so for those no spill pays.
   const bool overlaps_anyway = work.ops <= kSmallBody && work.carried == 0;

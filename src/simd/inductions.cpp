@@ -2,7 +2,7 @@
 // barrier the param itself would have to go through memory, and would come back with no shape.
 #include <algorithm>
 
-#include "ir/rewriter.h"
+#include "opt/rebuild.h"
 #include "simd/passes.h"
 #include "simd/queries.h"
 
@@ -20,7 +20,7 @@ Table<Value, u8> find_inductions(const Function& function, const Shapes& shapes)
     if ((inst.op != Op::Loop && inst.op != Op::Repeat) ||
         holds_barrier[inst.op == Op::Loop ? value : inst.target()] == 0)
       continue;
-    const ValueRange params = function.params(inst.op == Op::Loop ? value : inst.target());
+    const ValueRange params = function.receivers(value);
     for (u32 i = 0; i < params.size(); ++i) {
       const Inst& next = function[inst.args[i]];
       const auto steps_by = [&](u32 step) {
@@ -76,8 +76,7 @@ class InductionSplitter : public Rewriter {
 bool split_inductions(Function& function, const Shapes& shapes) {
   const Table<Value, u8> is_induction = find_inductions(function, shapes);
   if (std::find(is_induction.begin(), is_induction.end(), 1) == is_induction.end()) return false;
-  Builder builder = Rewriter::builder_like(function);
-  function = InductionSplitter(function, builder, is_induction).run();
+  opt::rebuild<InductionSplitter>(function, {}, is_induction);
   return true;
 }
 

@@ -76,18 +76,18 @@ u32 groups_to_pack(const Module& module, const Target& target) {
   const Function& function = module.main();
   const u32 count = module.invocation_count(), width = module.local_size()[0];
   if (count == width && count >= 4 * target.lanes) return 1;
-  if (contains(function, [&](const Inst& inst) { return ties_workgroup_together(module, inst); })) return 1;
+  if (function.contains([&](const Inst& inst) { return ties_workgroup_together(module, inst); })) return 1;
 
   // Workgroups with narrow rows nearly always have neighbours, and if the shader cannot see where they meet, packing
   // them costs nothing. Rows that are narrower than a vector make gathers of everything.
   const auto sees_seams = [](const Inst& inst) {
     return inst.op == Op::LocalIndex || ((inst.op == Op::LocalId || inst.op == Op::GroupId) && inst.imm == 0);
   };
-  const bool can_widen = width > 1 && !contains(function, sees_seams);
+  const bool can_widen = width > 1 && !function.contains(sees_seams);
   // A shader that does little with each word waits for memory, which is far quicker in long runs.
   const auto is_loop = [](const Inst& inst) { return inst.op == Op::Loop; };
   if (can_widen && width == target.lanes && width < count && function.size() <= kLightShader &&
-      !contains(function, is_loop))
+      !function.contains(is_loop))
     return 8;
   if (count % target.lanes == 0 && (!can_widen || width % target.lanes == 0)) return 1;
   const u32 pack = target.lanes / std::gcd(target.lanes, width);

@@ -2,6 +2,7 @@
 #include "ir/abi.h"
 #include "ir/fail.h"
 #include "ir/rewriter.h"
+#include "opt/paths.h"
 #include "rules/facts.h"
 #include "simd/memory_map.h"
 #include "simd/passes.h"
@@ -35,7 +36,7 @@ class MemoryLowering : public Rewriter {
         lanes_(target.lanes),
         checks_buffers_(options.robust),
         checks_indices_(options.robust && !options.trusts_inner_indices),
-        has_barriers_(contains(in, is_workgroup_barrier)),
+        has_barriers_(in.contains(is_workgroup_barrier)),
         facts_({module.local_size(), module.subgroup_size}),
         memory_(module, target, has_barriers_ ? (module.invocation_count() / kMaxGang + 1) * kMaxGang : kMaxGang),
         path_numbers_(in.size()) {
@@ -48,9 +49,7 @@ class MemoryLowering : public Rewriter {
  private:
   void rewrite(Value value) override {
     const Inst& inst = in[value];
-    if (inst.op == Op::Loop || inst.op == Op::Repeat)
-      pass_paths(inst.args, in.params(inst.op == Op::Loop ? value : inst.target()));
-    if (inst.op == Op::Exit) pass_paths(inst.args, in[inst.target()].results);
+    pass_paths(inst.args, in.receivers(value));
     if (inst.type == Type::Ref) return define(value, follow(value));
     switch (inst.op) {
       case Op::Load: return bind(value, load(inst, path(inst.args[0])));
@@ -188,6 +187,7 @@ class MemoryLowering : public Rewriter {
     if (path.descriptor_array) return pick_descriptor(path, index);
     const DataType& type = module_.types[parent];
     const auto stride = static_cast<u32>(memory_.layout(parent, path.space).stride);
+    if (b.function().constant(index).value_or(~0U) >= opt::length_of(module_, parent)) forbid_speculation(path);
     if (type.length) {
       if (checks_indices_) require(path, in_range(index, b.word(module_.value_of(type.length))));
     } else if (checks_buffers_ && path.size && stride != 0) {
@@ -203,8 +203,14 @@ class MemoryLowering : public Rewriter {
   Path neighbour(Path path, Step step, Value count) {
     const u64 stride = step.index != 0 ? step.index : memory_.layout(step.parent, path.space).size;
     fold_index(path);
+    forbid_speculation(path);
     path.offset = plus(path.offset, times(count, stride));
     return path;
+  }
+
+  // Constant memory is read ahead of its guards, which is safe only at places that are known to lie within it.
+  static void forbid_speculation(Path& path) {
+    if (path.space == Space::Constant) path.space = Space::Buffer;
   }
 
   void fold_index(Path& path) {

@@ -47,7 +47,7 @@ u32 make_vector_code(ir::Module& module, const Target& target, const opt::Option
   passes.run("lower-memory", [&] { lower_memory(module, target, options); });
   // After lower-memory, which needs the narrow types for its sizes.
   passes.run("widen", [&] { widen_narrow_types(main); });
-  const bool has_barriers = contains(main, is_workgroup_barrier);
+  const bool has_barriers = main.contains(is_workgroup_barrier);
   passes.run("plan-gangs", [&] {
     if (has_barriers && module.invocation_count() > target.lanes) clean(module, options);
     const Shapes shapes = Shapes::of_gang(main, target.lanes, target.lanes, module.subgroup_size);

@@ -2,23 +2,15 @@
 #pragma once
 
 #include "ir/module.h"
+#include "opt/structure.h"
 
 namespace weft::simd {
 
-inline bool is_workgroup_barrier(const ir::Inst& inst) {
-  return inst.op == ir::Op::Barrier && inst.as<ir::Fence>().execution >= ir::Scope::Workgroup;
-}
+using opt::is_workgroup_barrier;
 inline bool is_subgroup_op(ir::Op op) { return has(op, ir::kConvergent) && op != ir::Op::Barrier; }
 inline bool is_access(ir::Op op) { return op == ir::Op::LoadAt || op == ir::Op::StoreAt || op == ir::Op::AtomicAt; }
 inline bool is_jump(ir::Op op) { return op == ir::Op::Exit || op == ir::Op::Repeat; }
 inline bool is_scratch(ir::Space space) { return space == ir::Space::Shared || space == ir::Space::Private; }
-
-template <class Predicate>
-bool contains(const ir::Function& function, Predicate is_wanted) {
-  for (const ir::Value value : function.values())
-    if (is_wanted(function[value])) return true;
-  return false;
-}
 
 /// Marks each construct that holds a workgroup barrier, however deep, and the barriers themselves.
 Table<ir::Value, u8> find_barrier_holders(const ir::Function& function);

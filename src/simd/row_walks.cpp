@@ -111,16 +111,12 @@ class WalkUnroller : public Rewriter {
   void rewrite(Value value) override {
     const Inst& inst = in[value];
     if (inst.op != Op::Loop || !walks_[inst.body()]) return copy(value);
-    const std::vector<Value> left = values_of(run_in_strides(value, *walks_[inst.body()]));
-    bind(value, b.begin_loop(left, inst.flags));
-    bind(in.params(value), b.function().params(map(value)));
-    rewrite_region(inst.body());
-    bind(inst.results, b.end());
+    copy_whole(value, run_in_strides(value, *walks_[inst.body()]).to_vector());
   }
 
   ValueRange run_in_strides(Value loop, Walk walk) {
     const Value strides = b.begin_loop(map(in[loop].args), in[loop].flags);
-    std::vector<Value> params = values_of(b.function().params(strides));
+    std::vector<Value> params = b.function().params(strides).to_vector();
     const Inst& test = in[in[walk.guard].args[0]];
     const Value counter = params[walk.counter], bound = map(test.args[1]);
     const Value is_near_end = b.alu(Op::Ult, {b.alu(Op::Isub, {bound, counter}), b.word(kTripsAtOnce)});
@@ -136,12 +132,6 @@ class WalkUnroller : public Rewriter {
     }
     b.repeat(strides, params);
     return b.end();
-  }
-
-  static std::vector<Value> values_of(ValueRange range) {
-    std::vector<Value> values;
-    for (const Value value : range) values.push_back(value);
-    return values;
   }
 
   const Table<Region, std::optional<Walk>>& walks_;

@@ -46,16 +46,12 @@ Table<Value, u8> find_halves_kept_as_bits(const Function& function) {
   constexpr u32 kMaxRounds = 8;
   Table<Value, u8> is_bits(function.size());
   bool has_changed = true;
-  const auto pass_on = [&](std::span<const Value> values, ValueRange receivers) {
-    for (u32 i = 0; i < receivers.size(); ++i)
-      if (is_bits[values[i]] != 0) has_changed |= std::exchange(is_bits[receivers[i]], 1) == 0;
-  };
   for (u32 round = 0; std::exchange(has_changed, false); ++round) {
     for (const Value value : function.values()) {
       const Inst& inst = function[value];
-      if (inst.op == Op::Loop || inst.op == Op::Repeat)
-        pass_on(inst.args, function.params(inst.op == Op::Loop ? value : inst.target()));
-      if (inst.op == Op::Exit) pass_on(inst.args, function[inst.target()].results);
+      const ValueRange receivers = function.receivers(value);
+      for (u32 i = 0; i < receivers.size(); ++i)
+        if (is_bits[inst.args[i]] != 0) has_changed |= std::exchange(is_bits[receivers[i]], 1) == 0;
       if (inst.type != Type::F16) continue;
       if (inst.op == Op::Const) {
         is_bits[value] = std::isnan(float_value(Type::F16, inst.imm));
@@ -93,9 +89,10 @@ class Widener : public Rewriter {
     if (has(inst.op, kAlu) && (is_narrow(inst.type) || is_narrow(in.type(inst.args[0]))))
       return bind(value, arithmetic(value));
     if (is_narrow(inst.type) && info(inst.op).imm == Imm::Reduction) return bind(value, reduction(inst));
-    if (inst.op == Op::Exit) return b.exit(map(inst.target()), forms_for(inst.args, in[inst.target()].results));
-    if (inst.op == Op::Repeat) return b.repeat(map(inst.target()), forms_for(inst.args, in.params(inst.target())));
-    if (has(inst.op, kConstruct)) return copy_construct(value);
+    if (inst.op == Op::Exit) return b.exit(map(inst.target()), passed_by(value));
+    if (inst.op == Op::Repeat) return b.repeat(map(inst.target()), passed_by(value));
+    if (inst.op == Op::Loop) return copy_whole(value, passed_by(value));
+    if (has(inst.op, kConstruct)) return copy_whole(value, map(inst.args));
     if (inst.op == Op::Unreachable || has(inst.op, kAlu)) return copy(value);
     std::array<Value, 5> args;
     for (size_t i = 0; i < inst.args.size(); ++i) args[i] = as_bits(inst.args[i]);
@@ -103,26 +100,13 @@ class Widener : public Rewriter {
                        inst.imm, inst.flags));
   }
 
-  std::vector<Value> forms_for(std::span<const Value> values, ValueRange receivers) {
+  // The operands of a loop or jump, each in its receiver's form.
+  std::vector<Value> passed_by(Value value) {
+    const Args args = in[value].args;
+    const ValueRange receivers = in.receivers(value);
     std::vector<Value> forms;
-    for (u32 i = 0; i < receivers.size(); ++i)
-      forms.push_back(is_real(receivers[i]) ? map(values[i]) : as_bits(values[i]));
+    for (u32 i = 0; i < receivers.size(); ++i) forms.push_back(is_real(receivers[i]) ? map(args[i]) : as_bits(args[i]));
     return forms;
-  }
-
-  void copy_construct(Value construct) {
-    const Inst& inst = in[construct];
-    if (inst.op == Op::Loop) {
-      bind(construct, b.begin_loop(forms_for(inst.args, in.params(construct)), inst.flags));
-      bind(in.params(construct), b.function().params(map(construct)));
-    } else {
-      bind(construct, inst.op == Op::If ? b.begin_if(map(inst.args[0])) : b.begin_block());
-    }
-    for (const Region region : inst.regions()) {
-      if (region != inst.body()) b.begin_else();
-      rewrite_region(region);
-    }
-    bind(inst.results, b.end());
   }
 
   Value arithmetic(Value value) {
@@ -212,7 +196,7 @@ class Widener : public Rewriter {
 }  // namespace
 
 void widen_narrow_types(Function& function) {
-  if (contains(function, [](const Inst& inst) { return is_narrow(inst.type); })) opt::rebuild<Widener>(function, {});
+  if (function.contains([](const Inst& inst) { return is_narrow(inst.type); })) opt::rebuild<Widener>(function, {});
 }
 
 }  // namespace weft::simd

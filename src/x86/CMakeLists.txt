@@ -1,3 +1,3 @@
 find_package(xbyak REQUIRED)
-weft_layer(x86 USES ir opt simd)
+weft_layer(x86 USES ir rules opt simd)
 target_link_libraries(weft_x86 PRIVATE xbyak::xbyak)

@@ -64,6 +64,8 @@ void Selector::select(Value value) {
   const Inst& inst = in_[value];
   Forms& forms = forms_[value];
   is_volatile_ = (inst.flags & kVolatile) != 0;
+  if (inst.op == Op::Sdot4x8 || inst.op == Op::Udot4x8 || inst.op == Op::Sudot4x8)
+    return define_vector(value, {dot_product(inst)});
   if (has(inst.op, kAlu)) {
     const bool is_on_floats = is_float(inst.type) || is_float(in_.type(inst.args[0]));
     if (inst.is_vector || is_on_floats) return vector_alu(value);
@@ -75,7 +77,7 @@ void Selector::select(Value value) {
     case Op::If:
     case Op::Loop: return select_construct(value);
     case Op::Exit:
-    case Op::Repeat: return select_jump(inst);
+    case Op::Repeat: return select_jump(value);
     case Op::Unreachable:
     case Op::Cold: return;
     case Op::LoadAt: return select_load(value);
@@ -127,10 +129,11 @@ void Selector::select_construct(Value construct) {
   for (const BlockId exit : exits) code_.blocks[exit].target = block_;
 }
 
-void Selector::select_jump(const Inst& jump) {
+void Selector::select_jump(Value value) {
+  const Inst& jump = in_[value];
   OpenConstruct& target = open_[in_[in_[jump.target()].body()].depth];
   const bool is_exit = jump.op == Op::Exit;
-  std::vector<Reg> args = make_args(jump.args, is_exit ? in_[target.construct].results : in_.params(target.construct));
+  std::vector<Reg> args = make_args(jump.args, in_.receivers(value));
   Block& block = code_.blocks[block_];
   block.args = std::move(args);
   block.end = Block::End::Jump;

@@ -9,6 +9,7 @@
 #include <unordered_map>
 
 #include "ir/function.h"
+#include "rules/facts.h"
 #include "simd/queries.h"
 #include "x86/machine.h"
 
@@ -52,7 +53,7 @@ class Selector {
   void select_region(ir::Region region);
   void select(Value value);
   void select_construct(Value construct);
-  void select_jump(const Inst& jump);
+  void select_jump(Value value);
   BlockId begin_block();
   std::vector<Operand> make_params(ir::ValueRange values);
   std::vector<Reg> make_args(std::span<const Value> values, ir::ValueRange receivers);
@@ -100,6 +101,10 @@ class Selector {
   Reg wide_mask(Value mask, u32 half);
   Reg odd_lanes(Value value);
 
+  // select_dots.cpp
+  Reg dot_product(const Inst& inst);
+  Pair bytes_as_shorts(Value value, bool is_signed);
+
   // select_lanes.cpp
   void convert(Value value);
   Pair widen_words(Reg low, Reg high) { return {v(M::vunpcklps, {low, high}), v(M::vunpckhps, {low, high})}; }
@@ -141,6 +146,8 @@ class Selector {
   MachineCode code_;
   Table<Value, Forms> forms_;
   std::unordered_map<VectorBits, Reg, BitsHash> constants_;
+  std::unordered_map<u64, Pair> split_bytes_;  // by value, region and sign
+  rules::FactFinder facts_;
   std::vector<OpenConstruct> open_;  // by depth
   BlockId block_;
   ir::Region region_;

@@ -155,5 +155,25 @@ TEST_P(Alu, AgreesOnEdgeValues) {
 INSTANTIATE_TEST_SUITE_P(, Alu, testing::ValuesIn(alu_ops()),
                          [](const auto& test) { return std::string(name_of(test.param)); });
 
+TEST(DotProducts, OfBytesThatAreKnownToBeSmall) {
+  for (const Op op : {Op::Sdot4x8, Op::Udot4x8, Op::Sudot4x8}) {
+    for (const u32 masks : {1U, 2U, 3U}) {
+      Shader s({64, 1, 1});
+      const Value index = s.id(Op::LocalIndex);
+      const auto bytes = [&](u32 operand) {
+        const Value word = s.load(s.buffer(Type::I32), index);
+        return (masks >> operand & 1) != 0 ? s.b.alu(Op::Iand, {word, s.b.word(0x7f7f7f7f)}) : word;
+      };
+      const Value product = s.b.alu(op, {bytes(0), bytes(1)});
+      s.store(s.buffer(Type::I32), index, product);
+      const std::vector<u32> edges{0x7f7f7f7f, 0x80808080, 0xffffffff, 0x01fe7f80,
+                                   0,          0x80ff7f01, 0x12345678, 0xfedcba98};
+      std::vector<u32> rows, columns;
+      for (u32 i = 0; i < 64; ++i) rows.push_back(edges[i / 8]), columns.push_back(edges[i % 8]);
+      expect_agreement(s.finish(), {.buffers = {rows, columns, {Type::I32, 64}}}, std::string(name_of(op)));
+    }
+  }
+}
+
 }  // namespace
 }  // namespace weft::test

@@ -34,12 +34,15 @@ std::vector<Range> ranges_of(const abi::Launch& launch, u32 threads) {
 
 void share_out(const abi::Launch& launch, u32 threads, const std::function<void(Range)>& run_range) {
   const std::vector<Range> ranges = ranges_of(launch, threads);
-  std::atomic<size_t> next = 0;
+  // The second range starts before the first, so that a workgroup which should wait for an earlier one has to.
+  std::atomic<size_t> next = 1;
   const auto work = [&] {
     for (size_t i = next++; i < ranges.size(); i = next++) run_range(ranges[i]);
   };
   std::vector<std::jthread> others;
   for (u32 i = 1; i < threads; ++i) others.emplace_back(work);
+  while (!others.empty() && next == 1) std::this_thread::yield();
+  if (!ranges.empty()) run_range(ranges[0]);
   work();
 }
 
