@@ -105,9 +105,10 @@ class AccessEmitter {
   Fields at_varying_offsets() {
     const std::optional<i32> stride = gang_.shapes[offset_].likely_stride;
     const auto unguessed = [&] { return when_in_bounds([&] { return irregular(); }); };
-    if (!is_worth_guessing(stride)) return unguessed();
     Addresses guessed;
-    const Value is_right = gang_.both(guess_addresses(*stride, guessed), is_in_bounds());
+    const Value is_guessed = is_worth_guessing(stride) ? guess_stride(*stride, guessed) : guess_alignment(guessed);
+    if (!is_guessed) return unguessed();
+    const Value is_right = gang_.both(is_guessed, is_in_bounds());
     // A guess is often wrong in a shader's few accesses, as in a butterfly, and seldom in a stencil's many.
     const bool is_likely = gang_.guess_count++ >= kGuessesWithQuickFallback;
     const auto otherwise = [&] { return is_likely && loads_one_word() ? member_by_member() : unguessed(); };
@@ -140,7 +141,7 @@ class AccessEmitter {
   }
 
   // Tests only the part of the offset that varies, so that accesses to several rows share one test.
-  Value guess_addresses(i32 stride, Addresses& guessed) {
+  Value guess_stride(i32 stride, Addresses& guessed) {
     const Sum sum = split_constant(in_, offset_);
     Value varying = sum.root;
     i32 step = stride;
@@ -167,10 +168,27 @@ class AccessEmitter {
       }
       guessed[part] = address_with_steps(gang_, gang_.base(base_, part), first, sum.constant,
                                          std::span(steps).first(gang_.target.lanes));
-      const Value expected = b_.alu(
-          Op::Iadd, {gang_.permute(lanes, b_.word(0)), gang_.make_vector([&](u32 lane) { return lane * step; })});
-      return b_.alu(Op::Ieq, {lanes, expected});
+      return follows(lanes, [&](u32 lane) { return lane * step; });
     }));
+  }
+
+  // An index such as `(start + id) / 32` follows a pattern as long as `start` is a round number.
+  Value guess_alignment(Addresses& guessed) {
+    const Sum sum = split_constant(in_, offset_);
+    if (!gang_.likely_steps(sum.root, 0)) return {};
+    return gang_.is_all(gang_.each([&](u32 part) {
+      const Steps steps = gang_.likely_steps(sum.root, part).value();
+      const Value lanes = gang_.lanes(sum.root, part);
+      guessed[part] = address_with_steps(gang_, gang_.base(base_, part), gang_.extract(lanes, b_.word(0)), sum.constant,
+                                         std::span(steps).first(gang_.target.lanes));
+      return follows(lanes, [&](u32 lane) { return steps[lane]; });
+    }));
+  }
+
+  // Whether each lane is that far from the first.
+  template <class StepOf>
+  Value follows(Value lanes, StepOf step_of) {
+    return b_.alu(Op::Ieq, {lanes, b_.alu(Op::Iadd, {gang_.permute(lanes, b_.word(0)), gang_.make_vector(step_of)})});
   }
 
   // Offsets that differ by constants.

@@ -60,6 +60,18 @@ Parts Gang::parts_as(Value value, const Shape& shape) {
   return parts;
 }
 
+std::optional<Steps> Gang::likely_steps(Value value, u32 part) {
+  if (!shapes[value].is_index) return std::nullopt;
+  if (!aligned_shapes_) aligned_shapes_ = shapes.if_aligned();
+  const Shape& shape = (*aligned_shapes_)[value];
+  if (shape.level == Level::Lane) return std::nullopt;
+  const i32* const own = &aligned_shapes_->steps(shape)[part * target.lanes];
+  Steps rebased{};
+  for (u32 lane = 0; lane < target.lanes; ++lane)
+    rebased[lane] = static_cast<i32>(static_cast<u32>(own[lane]) - own[0]);
+  return rebased;
+}
+
 // Vectors' bases often differ by constants. Kept outermost, those end in displacements from one register.
 Value Gang::with_constant_last(const Inst& inst) {
   if (inst.op != Op::Iadd && inst.op != Op::Imul && inst.op != Op::Ishl) return b.emit(inst);

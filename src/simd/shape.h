@@ -52,6 +52,10 @@ class ShapeAlgebra {
   /// Of a value that is `a` in all of the gang or `b` in all of it.
   Shape either(const Shape& a, const Shape& b);
 
+ protected:
+  u32 gang_size_;
+  u32 lanes_;
+
  private:
   StepsId intern(const Steps& steps);
   Shape per_vector(const Shape& shape);
@@ -61,8 +65,6 @@ class ShapeAlgebra {
   bool stays_in_block(const Shape& shape, u32 bits) const;
   std::optional<i32> guess_stride(ir::Op op, std::span<const Shape> operands) const;
 
-  u32 gang_size_;
-  u32 lanes_;
   Table<StepsId, Steps> steps_;
   std::unordered_multimap<u64, StepsId> by_hash_;
 };

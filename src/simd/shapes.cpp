@@ -15,20 +15,24 @@ using namespace ir;
 constexpr u32 kRoundsForBits = 2;
 constexpr u32 kRoundsForShapes = 12;
 
+constexpr u8 kRoundBits = 16;
+
 }  // namespace
 
 Shapes Shapes::of_gang(const Function& function, u32 gang_size, u32 lanes, u32 subgroup_size) {
   const Level level = subgroup_size >= gang_size ? Level::Gang : subgroup_size >= lanes ? Level::Vector : Level::Lane;
-  return {function, gang_size, lanes, level, false};
+  return {function, gang_size, lanes, level, View::Gang};
 }
 
-Shapes Shapes::of_workgroup(const Function& function) { return {function, 1, 1, Level::Lane, true}; }
+Shapes Shapes::of_workgroup(const Function& function) { return {function, 1, 1, Level::Lane, View::Workgroup}; }
 
-Shapes::Shapes(const Function& function, u32 gang_size, u32 lanes, Level subgroup_level, bool is_workgroup)
+Shapes Shapes::if_aligned() const { return {*function_, gang_size_, lanes_, subgroup_level_, View::AlignedGang}; }
+
+Shapes::Shapes(const Function& function, u32 gang_size, u32 lanes, Level subgroup_level, View view)
     : ShapeAlgebra(gang_size, lanes),
       function_(&function),
       subgroup_level_(subgroup_level),
-      is_workgroup_(is_workgroup),
+      view_(view),
       shapes_(function.size()),
       flows_(function.size()),
       is_merged_(function.size()),
@@ -65,9 +69,9 @@ Shape Shapes::of_instruction(const Inst& inst) {
   }
   if (inst.op == Op::Const) return of_constant(inst.type, inst.imm);
   if (inst.op == Op::GangLane || inst.op == Op::LocalIndex)
-    return is_workgroup_ ? Shape{.level = Level::Lane} : of_lane_number(inst.op == Op::GangLane);
+    return view_ == View::Workgroup ? Shape{.level = Level::Lane} : of_lane_number(inst.op == Op::GangLane);
   // Gangs run one after another, and another thread may write in between.
-  if (inst.op == Op::LoadAt && is_workgroup_ && inst.as<Access>().is_coherent != 0) return Shape::of_data();
+  if (inst.op == Op::LoadAt && view_ == View::Workgroup && inst.as<Access>().is_coherent != 0) return Shape::of_data();
 
   Level level = Level::Gang;
   if (info(inst.op).spread == Spread::Subgroup || (inst.op == Op::Reduce && inst.as<Reduction>().cluster == 0)) {
@@ -80,7 +84,9 @@ Shape Shapes::of_instruction(const Inst& inst) {
     for (const Value arg : inst.args)
       level = std::max(level, shapes_[arg].is_scalar() ? shapes_[arg].level : Level::Lane);
   }
-  return level == Level::Lane ? Shape::of_data() : Shape{.level = level};
+  if (level == Level::Lane) return Shape::of_data();
+  const bool is_round = view_ == View::AlignedGang && inst.op == Op::LoadAt && inst.type == Type::I32;
+  return {.level = level, .known_bits = is_round ? kRoundBits : u8{0}};
 }
 
 void Shapes::visit_jump(Value jump) {

@@ -22,12 +22,15 @@ class Shapes : public ShapeAlgebra {
   static Shapes of_gang(const ir::Function& function, u32 gang_size, u32 lanes, u32 subgroup_size);
   /// For a whole workgroup, where a value is either uniform or not.
   static Shapes of_workgroup(const ir::Function& function);
+  /// What the shapes would be if each size and offset that the shader is given were a round number, as most are.
+  Shapes if_aligned() const;
 
   const Shape& operator[](ir::Value value) const { return shapes_[value]; }
   const Flow& flow(ir::Value construct) const { return flows_[construct]; }
 
  private:
-  Shapes(const ir::Function& function, u32 gang_size, u32 lanes, Level subgroup_level, bool is_workgroup);
+  enum class View : u8 { Gang, AlignedGang, Workgroup };
+  Shapes(const ir::Function& function, u32 gang_size, u32 lanes, Level subgroup_level, View view);
 
   void visit(ir::Value value);
   Shape of_instruction(const ir::Inst& inst);
@@ -37,7 +40,7 @@ class Shapes : public ShapeAlgebra {
 
   const ir::Function* function_;
   Level subgroup_level_;  // at which the active invocations of a subgroup agree
-  bool is_workgroup_;
+  View view_;
   Table<ir::Value, Shape> shapes_;
   Table<ir::Value, Flow> flows_;
   Table<ir::Value, u8> is_merged_;

@@ -14,7 +14,6 @@ OpSet missing_ops() {
                       Op::FindLsb, Op::UfindMsb, Op::IfindMsb, Op::UbitfieldExtract, Op::IbitfieldExtract,
                       Op::BitfieldInsert, Op::Fsat, Op::Fsign, Op::Ffract, Op::U2f})
     ops.insert(op);
-  for (const Op op : {Op::Sdot4x8, Op::Udot4x8, Op::Sudot4x8}) ops.insert(op);
   ops.insert_if(Op::F2u, [](Type source, Type result) { return source != Type::F32 || result != Type::I32; });
   for (const Op op : {Op::Iabs, Op::Imin, Op::Imax, Op::Umin, Op::Umax, Op::ImulHigh, Op::UmulHigh})
     ops.insert(op, Type::I64, Type::I64);

@@ -90,6 +90,12 @@ bool Selector::Lanes::has_stride(u32 stride, u32 count) const {
   return table.has_value();
 }
 
+u32 Selector::Lanes::twins_of(u32 lane) const {
+  u32 twins = 1 << lane;
+  for (u32 other = 0; table && other < kLanes; ++other) twins |= ((*table)[other] == (*table)[lane]) << other;
+  return twins;
+}
+
 u32 Selector::Lanes::span(u32 bytes) const { return std::ranges::max(*table) + bytes; }
 
 Selector::Address Selector::Lanes::operator[](u32 lane) {
@@ -125,16 +131,18 @@ Reg Selector::gather_words(Lanes& lanes) {
   if (lanes.has_stride(4, 4)) return load_halves(lanes[0], lanes[4]);
   if (const Reg nearby = gather_nearby_words(lanes)) return nearby;
 
-  // Eight loads beat the gather instruction where it is microcode, as on Zen 3.
-  // Two chains of blends keep the latency down.
+  return blend_of_loads(lanes, M::vpbroadcastd);
+}
+
+// Eight loads beat the gather instruction where it is microcode, as on Zen 3.
+// Two chains of blends keep the latency down.
+Reg Selector::blend_of_loads(Lanes& lanes, M broadcast) {
   std::array<Reg, 2> chains;
   u32 done = 0, second_chain = 0, count = 0;
   for (u32 lane = 0; lane < kLanes; ++lane) {
     if ((done >> lane & 1) != 0) continue;
-    u32 twins = 1 << lane;
-    for (u32 other = lane; lanes.table && other < kLanes; ++other)
-      twins |= ((*lanes.table)[other] == (*lanes.table)[lane]) << other;
-    const Reg word = vload(M::vpbroadcastd, lanes[lane]);
+    const u32 twins = lanes.twins_of(lane);
+    const Reg word = vload(broadcast, lanes[lane]);
     Reg& chain = chains[count % 2];
     chain = chain ? v(M::vpblendd, {chain, word}, twins) : word;
     done |= twins;
@@ -171,6 +179,10 @@ void Selector::gather_narrow(Lanes& lanes, Value field) {
   if (lanes.has_stride(bytes)) {
     if (bytes == 2) forms_[field].shorts = vload(M::vload, lanes.start, 16);
     return define_vector(field, {vload(widen, lanes.start)});
+  }
+  if (lanes.twins_of(0) != 1) {
+    const Reg repeats = blend_of_loads(lanes, bytes == 1 ? M::vpbroadcastb : M::vpbroadcastw);
+    return define_vector(field, {v(M::vpsrld, {repeats}, 32 - 8 * bytes)});
   }
   Reg packed = repeated(0);
   for (u32 lane = 0; lane < kLanes; ++lane)

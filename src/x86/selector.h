@@ -130,6 +130,7 @@ class Selector {
   void select_scatter(const Inst& inst);
   Reg gather_words(Lanes& lanes);
   Reg gather_nearby_words(Lanes& lanes);
+  Reg blend_of_loads(Lanes& lanes, M broadcast);
   void gather_narrow(Lanes& lanes, Value field);
   void gather_pairs(Lanes& lanes, ir::ValueRange results);
   void gather_quads(Lanes& lanes, ir::ValueRange results);
@@ -168,6 +169,8 @@ class Selector::Lanes {
 
   /// Whether each run of `count` lanes is `stride` bytes apart.
   bool has_stride(u32 stride, u32 count = kLanes) const;
+  /// A bit for each lane that is known to have this one's address.
+  u32 twins_of(u32 lane) const;
   /// The bytes from `start` that hold all lanes' records of `bytes` each.
   u32 span(u32 bytes) const;
   bool has_slack() const { return simd::is_scratch(how.space); }

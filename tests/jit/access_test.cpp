@@ -71,6 +71,14 @@ const Pattern kPatterns[] = {
     {"halved", 1, 0, false, [](S& s, Value i, u32) { return s.with(Op::Ushr, i, 1); }},
     {"thirds", 1, 0, false, [](S& s, Value i, u32) { return s.with(Op::Udiv, i, 3); }},
     {"sixteenths", 1, 0, false, [](S& s, Value i, u32) { return s.with(Op::Ushr, s.affine(i, 1, 3), 4); }},
+    {"quarters_as_if_aligned", 1, 0, false,
+     [](S& s, Value i, u32) {
+       return s.with(Op::Ushr, s.b.alu(Op::Iadd, {s.affine(i, 8, 0), s.hidden(1)}), 5);
+     }},
+    {"quarters_not_aligned", 1, 1, false,
+     [](S& s, Value i, u32) {
+       return s.with(Op::Ushr, s.b.alu(Op::Iadd, {i, s.hidden(1)}), 2);
+     }},
     {"masked", 0, 4, false, [](S& s, Value i, u32) { return s.with(Op::Iand, i, 3); }},
     {"masked_offset", 0, 16, false,
      [](S& s, Value i, u32) {

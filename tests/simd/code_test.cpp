@@ -117,6 +117,14 @@ TEST(VectorCode, AClampedIndexIsTestedForBeingContiguous) {
   EXPECT_GT(code.irregular(), 0U);
 }
 
+TEST(VectorCode, AQuotientOfAnUnknownStartIsTestedForItsUsualPattern) {
+  const auto plain_loads = [](std::string_view index) {
+    return VectorCode("local_size_x = 8", "v[0].x = subgroupAdd(a[" + std::string(index) + "]);").plain();
+  };
+  EXPECT_GT(plain_loads("(n + i) / 4"), 0U);
+  EXPECT_EQ(plain_loads("i * i / 4"), 0U);
+}
+
 TEST(VectorCode, RobustAccessIsOneScalarTestOnItsHotPath) {
   const VectorCode code("local_size_x = 8", "v[i] = vec4(1);", true);
   EXPECT_EQ(code.count_of(Op::MaskBits), 0U);
