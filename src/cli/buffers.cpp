@@ -68,7 +68,7 @@ void Buffers::declare(Arguments& arguments) {
   arguments.list("-b,--buffer", "NAME=SOURCE", inputs_, "Set a storage or uniform buffer, or a member of one");
   arguments.list("-c,--push", "[NAME=]SOURCE", pushes_, "Set a push constant, or all of them");
   arguments.list("-p,--print", "NAME", printed_, "Print a buffer or a member after the run");
-  arguments.list("-o,--output", "NAME=FILE", saved_, "Write one to a .npy, text (.txt, .csv) or raw file");
+  arguments.list("-o,--output", "NAME=FILE", saved_, "Write one to a .npy, text (.txt, .csv, .tsv) or raw file");
 }
 
 Place Buffers::whole(Descriptors::Slot slot) {

@@ -87,6 +87,7 @@ class CompileCommand : public Command {
 
   int run() override {
     if (emit_.empty()) emit_ = shown_.empty() && !prints_times_ ? "ir" : "none";
+    check_writable(output_);
     std::string collected;
     PassLog log(shown_, output_ == "-" ? nullptr : &collected);
     ir::Module module = read(log);

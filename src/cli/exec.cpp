@@ -2,6 +2,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
@@ -49,15 +50,24 @@ int become_program(std::vector<std::string>& words) {
   return error == ENOENT ? kNotFound : kCannotRun;
 }
 
-/// Runs the program to its end, and gives its status as a shell would.
+/// Runs the program to its end, passing on requests to stop, and gives its status as a shell would.
 int wait_for_program(std::vector<std::string>& words) {
-  const pid_t child = fork();
-  if (child < 0) fail_invalid("cannot start {}: {}", words[0], std::strerror(errno));
-  if (child == 0) _exit(become_program(words));
-  // The terminal interrupts the program too, and what was found until then is still wanted.
-  std::signal(SIGINT, SIG_IGN);
+  static std::atomic<pid_t> program;
+  // A signal waits until there is a program to pass it to.
+  sigset_t all, before;
+  sigfillset(&all);
+  sigprocmask(SIG_BLOCK, &all, &before);
+  program = fork();
+  if (program > 0) {
+    // The terminal interrupts the program too, and what was found until then is still wanted.
+    std::signal(SIGINT, SIG_IGN);
+    for (const int signal : {SIGHUP, SIGTERM}) std::signal(signal, [](int passed) { kill(program, passed); });
+  }
+  sigprocmask(SIG_SETMASK, &before, nullptr);
+  if (program < 0) fail_invalid("cannot start {}: {}", words[0], std::strerror(errno));
+  if (program == 0) _exit(become_program(words));
   int status = 0;
-  while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
+  while (waitpid(program, &status, 0) < 0 && errno == EINTR) continue;
   return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 

@@ -2,12 +2,14 @@
 
 #include <unistd.h>
 
-#include <algorithm>
 #include <array>
+#include <atomic>
+#include <csignal>
 #include <cstring>
 #include <filesystem>
-#include <memory>
+#include <random>
 
+#include "cli/command.h"
 #include "ir/fail.h"
 
 namespace weft::cli {
@@ -27,62 +29,79 @@ int write_in_place(const fs::path& path, const char* mode, std::string_view byte
   return std::fclose(file) == 0 ? error : errno;
 }
 
-}  // namespace
+/// Puts off the signals that would end the process until the end of its scope. Blocking them would not do, since
+/// the pool's threads could still take them.
+class DeferredSignals {
+ public:
+  DeferredSignals() {
+    for (size_t i = 0; i < kSignals.size(); ++i) {
+      old_[i] = std::signal(kSignals[i], [](int signal) { pending_ = signal; });
+      if (old_[i] == SIG_IGN) std::signal(kSignals[i], SIG_IGN);
+    }
+  }
 
-std::string read_file(const std::string& path, u64 most_bytes) {
-  const std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
-  if (!file) fail_invalid("cannot read {}: {}", path, std::strerror(errno));
-  const auto check_size = [&](u64 size) {
-    if (size > most_bytes) fail_limit("{} is past the limit of {} MiB", path, most_bytes >> 20);
-  };
-  std::string bytes;
-  std::error_code has_no_size;
-  if (const u64 size = fs::file_size(path, has_no_size); !has_no_size) {
-    check_size(size);
-    bytes.reserve(size);
+  ~DeferredSignals() {
+    for (size_t i = 0; i < kSignals.size(); ++i) std::signal(kSignals[i], old_[i]);
+    if (const int signal = pending_.exchange(0)) std::raise(signal);
   }
-  std::array<char, 1 << 16> chunk;
-  while (const size_t count = std::fread(chunk.data(), 1, chunk.size(), file.get())) {
-    check_size(bytes.size() + count);
-    bytes.append(chunk.data(), count);
-  }
-  if (std::ferror(file.get()) != 0) fail_invalid("cannot read {}: {}", path, std::strerror(errno));
-  return bytes;
+
+  static bool has_come() { return pending_ != 0; }
+
+ private:
+  static constexpr std::array kSignals{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ};
+  static inline std::atomic<int> pending_;
+  std::array<void (*)(int), kSignals.size()> old_{};
+};
+
+/// Writes a draft beside `target` and renames it. Returns 0, or the error's number.
+int replace_file(const fs::path& target, const fs::file_status& old, std::string_view bytes) {
+  const DeferredSignals signals;
+  // Not the process's id, which is the same in every container.
+  const fs::path draft = target.parent_path() / fmt::format(".weft-{:08x}.tmp", std::random_device()());
+  std::error_code ignored;
+  int error = write_in_place(draft, "wbx", bytes);
+  if (error == 0 && DeferredSignals::has_come()) error = EINTR;
+  if (error == 0 && fs::exists(old)) fs::permissions(draft, old.permissions(), ignored);
+  if (error == 0 && std::rename(draft.c_str(), target.c_str()) != 0) error = errno;
+  if (error != 0) fs::remove(draft, ignored);
+  return error;
 }
 
+/// Standard output may lead to a file that the shell has open, which must not be replaced.
+bool is_standard_output(const std::string& path) { return path == "-" || path == "/dev/stdout"; }
+
+}  // namespace
+
 void check_writable(const std::string& path) {
-  if (path == "-") return;
+  if (is_standard_output(path)) return;
+  const auto check = [&](const fs::path& needed) {
+    if (access(needed.c_str(), W_OK) != 0) fail_writing(path, errno);
+  };
   std::error_code missing;
-  if (fs::is_directory(path, missing)) fail_writing(path, EISDIR);
-  const fs::path needed = fs::exists(path, missing) ? fs::path(path) : fs::path(path).remove_filename() / ".";
-  if (access(needed.c_str(), W_OK) != 0) fail_writing(path, errno);
+  const fs::file_status old = fs::status(path, missing);
+  if (fs::is_directory(old)) fail_writing(path, EISDIR);
+  if (fs::exists(old)) check(path);
+  if (!fs::is_other(old)) check((fs::exists(old) ? fs::canonical(path) : fs::path(path)).remove_filename() / ".");
 }
 
 void write_file(const std::string& path, std::string_view bytes) {
-  if (path == "-") {
+  if (is_standard_output(path)) {
     if (std::fwrite(bytes.data(), 1, bytes.size(), stdout) != bytes.size()) fail_writing("the output", errno);
     return;
   }
   check_writable(path);
   std::error_code missing;
   const fs::file_status old = fs::status(path, missing);
-  if (fs::is_other(old)) {  // A device or a pipe cannot be replaced.
-    if (const int error = write_in_place(path, "wb", bytes)) fail_writing(path, error);
-    return;
-  }
-  const fs::path target = fs::exists(old) ? fs::canonical(path) : fs::path(path);
-  const fs::path draft = target.parent_path() / fmt::format(".weft-{}.tmp", getpid());
-  int error = write_in_place(draft, "wbx", bytes);
-  if (error == 0 && fs::exists(old)) fs::permissions(draft, old.permissions(), missing);
-  if (error == 0 && std::rename(draft.c_str(), target.c_str()) != 0) error = errno;
-  if (error == 0) return;
-  fs::remove(draft, missing);
-  fail_writing(path, error);
+  // A device or a pipe cannot be replaced.
+  const int error = fs::is_other(old)
+                        ? write_in_place(path, "wb", bytes)
+                        : replace_file(fs::exists(old) ? fs::canonical(path) : fs::path(path), old, bytes);
+  if (error != 0) fail_writing(path, error);
 }
 
-bool has_extension(std::string_view path, std::string_view extension) {
-  const auto is_same = [](char lower, unsigned char any) { return lower == std::tolower(any); };
-  return path.size() >= extension.size() && std::equal(extension.rbegin(), extension.rend(), path.rbegin(), is_same);
+void fail_from_signal(std::string_view message) {
+  [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, message.data(), message.size());
+  _exit(kFailure);
 }
 
 }  // namespace weft::cli

@@ -34,9 +34,11 @@ runtime::HostImage image_from_png(runtime::HostImage flat, const ImageKind& kind
 }
 
 // Bytes and 16-bit words are colours from 0 to 1, as image libraries have them.
-const ir::Format& format_for_npy(ScalarType stored, u32 components, const ImageKind& kind) {
+const ir::Format& format_for_npy(const NpyArray& array, u32 components, const ImageKind& kind) {
+  const ScalarType stored = array.item[0].type;
   const u32 bits = ir::bit_width(stored.type);
-  const bool is_unorm = kind.encoding == Encoding::Float32 && is_int(stored.type) && !stored.is_signed && bits <= 16;
+  const bool is_unsigned = is_int(stored.type) && !stored.is_signed && !array.is_boolean;
+  const bool is_unorm = kind.encoding == Encoding::Float32 && is_unsigned && bits <= 16;
   return *find_plain_format(components, is_unorm ? bits : 32, is_unorm ? Encoding::Unorm : kind.encoding);
 }
 
@@ -48,7 +50,7 @@ runtime::HostImage image_from_npy(const NpyArray& array, const ImageKind& kind, 
                  path, npy_shape(array.shape), rank, rank == 1 ? "axis" : "axes");
   if (array.item.size() != 1 || array.item[0].count != 1) fail_invalid("{}: an image takes plain numbers", path);
   const std::vector<u64> sizes(array.shape.rend() - rank, array.shape.rend());
-  const ir::Format& format = format_for_npy(array.item[0].type, components, kind);
+  const ir::Format& format = format_for_npy(array, components, kind);
   runtime::HostImage image(kind.shape(format, sizes));
 
   const u32 bytes = format.fields[0].bits / 8;
@@ -124,8 +126,12 @@ void write_image(const std::string& path, const runtime::HostImage& image, const
 }
 
 void flip_rows(const runtime::HostImage& image) {
-  const auto row = [&](u32 y) { return image.texel(0, 0, {0, y, 0}); };
-  for (u32 y = 0; y < image.extent[1] / 2; ++y) std::swap_ranges(row(y), row(y + 1), row(image.extent[1] - 1 - y));
+  const u32 height = image.extent[1];
+  const u64 row_bytes = u64{image.extent[0]} * image.format->bytes;
+  for (std::byte* slice = image.data; slice != image.data + image.bytes(); slice += height * row_bytes) {
+    const auto row = [&](u32 y) { return slice + y * row_bytes; };
+    for (u32 y = 0; y < height / 2; ++y) std::swap_ranges(row(y), row(y + 1), row(height - 1 - y));
+  }
 }
 
 }  // namespace weft::cli

@@ -32,6 +32,7 @@ void check_image_path(const std::string& path);
 /// `image` has one level. In a PNG its slices and layers lie one below another.
 void write_image(const std::string& path, const runtime::HostImage& image, const ImageKind& kind);
 
+/// Turns over each slice and layer. `image` has one level.
 void flip_rows(const runtime::HostImage& image);
 
 }  // namespace weft::cli

@@ -24,6 +24,7 @@ struct StoredItem {
   std::vector<Run> runs;
   std::vector<std::string> fields;
   u64 size = 0;
+  bool is_boolean = false;
 };
 
 /// Reads the Python literal that describes the array.
@@ -120,7 +121,7 @@ class NpyHeader {
     if ((!is_real && kind != 'i' && kind != 'u' && kind != 'b') || ir::byte_size(type) * count != size)
       fail_unsupported("{}: a shader has no type for the dtype '{}': use integers or floats of up to 64 bits", name_,
                        text);
-    return {.runs = {{{{type, kind == 'i'}, count}, 0, text[0] == '>'}}, .size = size};
+    return {.runs = {{{{type, kind == 'i'}, count}, 0, text[0] == '>'}}, .size = size, .is_boolean = kind == 'b'};
   }
 
   void append_field(StoredItem& record, const StoredItem& field, u64 count) const {
@@ -225,7 +226,10 @@ NpyArray parse_npy(std::string_view bytes, std::string_view name) {
     fail_invalid("{} has {} bytes of data, but its shape {} needs {}", name, bytes.size(), npy_shape(header.shape),
                  size);
 
-  NpyArray array{.shape = header.shape, .fields = header.item.fields, .data = packed_data(header, count, bytes)};
+  NpyArray array{.shape = header.shape,
+                 .fields = header.item.fields,
+                 .is_boolean = header.item.is_boolean,
+                 .data = packed_data(header, count, bytes)};
   for (const StoredItem::Run& run : header.item.runs) {
     array.item.push_back({run.type, run.count});
     array.scalar_count += count * run.count;
@@ -235,11 +239,8 @@ NpyArray parse_npy(std::string_view bytes, std::string_view name) {
 
 std::string npy_dtype(ScalarType type) {
   const u32 size = ir::byte_size(type.type);
-  return fmt::format("'{}{}{}'", size == 1 ? '|' : '<',
-                     ir::is_float(type.type) ? 'f'
-                     : type.is_signed        ? 'i'
-                                             : 'u',
-                     size);
+  const char integer = type.is_signed ? 'i' : 'u';
+  return fmt::format("'{}{}{}'", size == 1 ? '|' : '<', ir::is_float(type.type) ? 'f' : integer, size);
 }
 
 std::string npy_shape(std::span<const u64> shape) {

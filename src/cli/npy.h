@@ -17,6 +17,7 @@ struct NpyArray {
   std::vector<u64> shape;
   std::vector<Run> item;            ///< The scalars of one item: one, unless the dtype is complex or has fields.
   std::vector<std::string> fields;  ///< The names of a structured dtype's outermost fields.
+  bool is_boolean = false;
   u64 scalar_count = 0;
   std::string data;
 

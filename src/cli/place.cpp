@@ -20,6 +20,8 @@ Place Place::element(const DataTypes& types, u64 index) const {
   return {block, types[type].element, offset + index * types.layout(type).stride, fmt::format("{}[{}]", name, index)};
 }
 
-bool is_text_file(const std::string& path) { return has_extension(path, ".txt") || has_extension(path, ".csv"); }
+bool is_table_file(std::string_view path) { return has_extension(path, ".csv") || has_extension(path, ".tsv"); }
+
+bool is_text_file(std::string_view path) { return has_extension(path, ".txt") || is_table_file(path); }
 
 }  // namespace weft::cli

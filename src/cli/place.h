@@ -44,6 +44,8 @@ std::string format_place(const DataTypes& types, const Place& place, u64 most_el
 std::string encode_place(const DataTypes& types, const Place& place, const std::string& path);
 
 /// Whether `path` is read and written as numbers in text.
-bool is_text_file(const std::string& path);
+bool is_text_file(std::string_view path);
+/// Whether it is text whose lines are the rows of a table.
+bool is_table_file(std::string_view path);
 
 }  // namespace weft::cli

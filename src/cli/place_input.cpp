@@ -16,6 +16,33 @@ namespace {
 constexpr ScalarType kCounterType{ir::Type::I64};
 constexpr ScalarType kRealType{ir::Type::F64};
 
+bool is_number(std::string_view word) { return parse_scalar(word, kRealType).has_value(); }
+
+bool is_raw_file(std::string_view path) { return has_extension(path, ".bin") || has_extension(path, ".raw"); }
+
+bool looks_like_numbers(std::string_view bytes) {
+  const std::string_view start = bytes.substr(0, 256);
+  return start.find_first_not_of("0123456789+-.eE[],; \t\r\n") == std::string_view::npos &&
+         start.find_first_of("0123456789") != std::string_view::npos &&
+         start.find_first_of(",; \t\r\n") != std::string_view::npos;
+}
+
+/// Where a text has both semicolons and commas, a comma may mark a fraction or thousands, so the semicolons stay to
+/// be refused.
+std::vector<std::string_view> split_cells(std::string_view text) {
+  std::vector<std::string_view> cells = split_values(text, text.find(',') == std::string_view::npos ? ';' : ',');
+  for (std::string_view& cell : cells)
+    if (cell.size() >= 2 && cell.starts_with('"') && cell.ends_with('"')) cell = cell.substr(1, cell.size() - 2);
+  return cells;
+}
+
+/// What to do about a word of a text that is not a number.
+std::string_view advice_on(std::string_view word, bool is_first) {
+  if (word.empty()) return ": every cell needs a value";
+  if (word.find_first_of(";\"") != std::string_view::npos) return ": write no comma within a number";
+  return is_first ? ": leave out any header" : "";
+}
+
 class PlaceFiller {
  public:
   PlaceFiller(const DataTypes& types, const Place& place)
@@ -26,15 +53,7 @@ class PlaceFiller {
     if (kind == "zeros" || kind == "ones" || kind == "range" || kind == "random")
       return generate(kind, std::string_view(source).substr(kind.size()));
     if (is_list(source)) return from_text(source, "the list");
-    if (has_extension(source, ".npz")) fail("{} is an archive: save each array in it with numpy.save", source);
-
-    // A .npy file of doubles may be twice the size of its buffer.
-    const std::string bytes = read_file(source, 2 * abi::kMaxBufferBytes + (1 << 20));
-    if (bytes.empty()) fail("{} is empty", source);
-    if (has_extension(source, ".npy") || has_npy_magic(bytes)) return from_npy(parse_npy(bytes, source), source);
-    if (!is_text_file(source)) return from_bytes(bytes, source);
-    if (bytes.find('\0') != std::string::npos) fail("{} is not UTF-8 text", source);
-    from_text(std::string_view(bytes).substr(bytes.starts_with("\xef\xbb\xbf") ? 3 : 0), source);
+    from_file(source);
   }
 
  private:
@@ -44,12 +63,27 @@ class PlaceFiller {
                  fmt::vformat(format, fmt::make_format_args(args...)));
   }
 
+  /// A list with a slip in it is still a list, so that the message can point at the slip.
   static bool is_list(const std::string& source) {
     const std::vector<std::string_view> words = split_values(source);
-    const auto is_number = [](std::string_view word) { return parse_scalar(word, kRealType).has_value(); };
+    if (std::all_of(words.begin(), words.end(), is_number)) return true;
     std::error_code missing;
-    return std::all_of(words.begin(), words.end(), is_number) ||
-           (std::any_of(words.begin(), words.end(), is_number) && !std::filesystem::exists(source, missing));
+    const bool names_file = has_extension(source, ".npy") || is_text_file(source) || is_raw_file(source) ||
+                            std::filesystem::exists(source, missing);
+    return !names_file && std::any_of(words.begin(), words.end(), is_number);
+  }
+
+  void from_file(const std::string& path) const {
+    if (has_extension(path, ".npz")) fail("{} is an archive: save each array in it with numpy.save", path);
+    if (has_extension(path, ".xlsx") || has_extension(path, ".ods")) fail("{} is a workbook: save it as .csv", path);
+    // A .npy file of doubles may be twice the size of its buffer.
+    const std::string bytes = read_file(path, 2 * abi::kMaxBufferBytes + (1 << 20));
+    if (bytes.empty()) fail("{} is empty", path);
+    if (has_extension(path, ".npy") || has_npy_magic(bytes)) return from_npy(parse_npy(bytes, path), path);
+    if (is_text_file(path)) return from_text(utf8_text(bytes, path), path);
+    if (!is_raw_file(path) && looks_like_numbers(bytes))
+      fail("{} looks like numbers in text: name it *.txt to read them, or *.bin to take its bytes", path);
+    from_bytes(bytes, path);
   }
 
   /// Makes room for the place, with `length` elements in its runtime array.
@@ -105,15 +139,34 @@ class PlaceFiller {
     });
   }
 
+  // The count of values can be right by chance: six rows of four also make eight vec3s.
+  void check_lines(std::string_view text, std::string_view source) const {
+    const u64 wanted = types_.scalar_count(row_type(), 0);
+    u64 first_width = 0;
+    for (u64 number = 1; !text.empty(); ++number) {
+      const std::string_view line = text.substr(0, text.find('\n'));
+      text.remove_prefix(std::min(line.size() + 1, text.size()));
+      const u64 width = split_cells(line).size();
+      if (width == 0 || width == first_width) continue;
+      if (first_width != 0)
+        fail("the rows of {} have {} values, but line {} has {}", source, first_width, number, width);
+      if (wanted != 0 && width % wanted != 0 && wanted % width != 0)
+        fail("each element takes {} values, but the rows of {} have {}", wanted, source, width);
+      first_width = width;
+    }
+  }
+
   void from_text(std::string_view text, std::string_view source) const {
-    const std::vector<std::string_view> words = split_values(text);
+    const std::vector<std::string_view> words = split_cells(text);
+    const bool has_lines = text.find('\n') != std::string_view::npos;
     const auto refuse = [&](std::string_view word, std::string_view wanted) {
       const auto line = 1 + std::count(text.data(), word.data(), '\n');
-      fail("`{}` in {}{} is not {}", word, source, text.find('\n') == text.npos ? "" : fmt::format(", line {},", line),
+      fail("`{}` in {}{} is not {}", word.substr(0, 80), source, has_lines ? fmt::format(", line {},", line) : "",
            wanted);
     };
     for (const std::string_view word : words)
-      if (!parse_scalar(word, kRealType)) refuse(word, "a number");
+      if (!is_number(word)) refuse(word, fmt::format("a number{}", advice_on(word, has_lines && word == words[0])));
+    if (is_table_file(source) && !types_.tail(row_type())) check_lines(text, source);
     size_t taken = 0;
     write(length_for_scalars(words.size(), source), [&](ScalarType type) {
       const std::optional<u64> bits = parse_scalar(words[taken], type);
@@ -143,7 +196,7 @@ class PlaceFiller {
     return is_array ? types_[id].element : id;
   }
 
-  // The count of values can be right by chance: six rows of four also make eight vec3s.
+  /// As check_lines(), and also that a record's fields are in the shader's order.
   void check_rows(const NpyArray& array, std::string_view source) const {
     const ir::DataTypeId row = row_type();
     const std::vector<ir::Member>& members = types_[row].members;

@@ -28,14 +28,14 @@ class PlaceEncoder {
   std::string raw() const { return bytes_.substr(place_.offset, types_.byte_size(place_.type, length_)); }
 
   /// A line for each element of the outermost array.
-  std::string text() {
+  std::string text(char separator) {
     std::vector<u64> shape;
     peel(place_.type, shape);
     const u64 count = types_.scalar_count(place_.type, length_);
     const u64 in_line = shape.empty() || count == 0 ? count : count / shape[0];
     u64 written = 0;
     types_.for_each_scalar(place_.type, place_.offset, length_, [&](ScalarType type, u64 offset) {
-      out_.append(scalar_text(type, offset)) += ++written % in_line == 0 ? '\n' : ',';
+      out_.append(scalar_text(type, offset)) += ++written % in_line == 0 ? '\n' : separator;
     });
     return std::move(out_);
   }
@@ -155,7 +155,8 @@ std::string format_place(const DataTypes& types, const Place& place, u64 most_el
 
 std::string encode_place(const DataTypes& types, const Place& place, const std::string& path) {
   PlaceEncoder encoder(types, place);
-  return has_extension(path, ".npy") ? encoder.npy() : is_text_file(path) ? encoder.text() : encoder.raw();
+  if (has_extension(path, ".npy")) return encoder.npy();
+  return is_text_file(path) ? encoder.text(has_extension(path, ".tsv") ? '\t' : ',') : encoder.raw();
 }
 
 }  // namespace weft::cli

@@ -4,6 +4,7 @@
 #include <cctype>
 
 #include "cli/files.h"
+#include "cli/load_guard.h"
 #include "ir/fail.h"
 
 namespace weft::cli {
@@ -104,6 +105,11 @@ std::string with_inputs(std::string_view text, const GlslTokens& tokens, bool is
   return source;
 }
 
+std::vector<u32> compile_guarded(std::string_view source, const glsl::Options& options) {
+  const LoadGuard guard(options.path);
+  return glsl::compile(source, options);
+}
+
 }  // namespace
 
 RenderSource load_render_source(const SourceFlags& given) {
@@ -111,17 +117,17 @@ RenderSource load_render_source(const SourceFlags& given) {
   flags.glsl.path = flags.path;
   flags.glsl.stage = glsl::stage_of(flags.path).value_or(ir::Stage::Fragment);
   flags.glsl.is_relaxed = true;
-  const std::string file = glsl::read_file(flags.path);
+  const std::string file = read_file(flags.path);
   const bool is_glsl = file.find('\0') == std::string::npos && !has_extension(flags.path, ".ir");
   if (!is_glsl || flags.glsl.stage != ir::Stage::Fragment) return {flags.load()};
 
-  const std::string_view text = std::string_view(file).substr(file.starts_with("\xef\xbb\xbf") ? 3 : 0);
+  const std::string_view text = utf8_text(file, flags.path);
   const GlslTokens tokens(text);
   const bool is_shadertoy = !tokens.declares("main");
   if (is_shadertoy && !tokens.mentions("mainImage") && !tokens.mentions("include"))
     fail_invalid("{}: the shader has neither `main` nor `mainImage`", flags.path);
   const std::string compiled = with_inputs(text, tokens, is_shadertoy);
-  RenderSource source{flags.read_module(glsl::compile(compiled, flags.glsl)), is_shadertoy};
+  RenderSource source{flags.read_module(compile_guarded(compiled, flags.glsl)), is_shadertoy};
   // Messages quote lines by their numbers, which are those of the file.
   std::replace(source.module.strings.begin(), source.module.strings.end(), compiled, std::string(text));
   return source;

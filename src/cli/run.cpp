@@ -1,6 +1,4 @@
 // weft run: runs a compute shader on buffers that the command line gives.
-#include <unistd.h>
-
 #include <algorithm>
 #include <csignal>
 
@@ -19,7 +17,7 @@ namespace {
 
 constexpr const char* kRunFooter =
     R"(NAME is a variable, a block, a member (light.colour, data[3]), BINDING or SET:BINDING.
-SOURCE is a .npy file, a .txt or .csv file, any other file as raw bytes, a list (1,2.5,0xff),
+SOURCE is a .npy file, a .txt, .csv or .tsv file, any other file as raw bytes, a list (1,2.5,0xff),
 or zeros, ones, range or random, with :LENGTH for a runtime array.
 With no --print or --output, the start of each buffer that the shader may write is printed.
 
@@ -30,9 +28,7 @@ void explain_stray_addresses(const ir::Module& module) {
   const auto is_address = [](const ir::DataType& type) { return type.kind == ir::DataType::Kind::Address; };
   if (std::none_of(module.types.begin(), module.types.end(), is_address)) return;
   std::signal(SIGSEGV, [](int) {
-    static constexpr char kMessage[] = "weft: the shader used a buffer device address that is not within a buffer\n";
-    [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, kMessage, sizeof kMessage - 1);
-    _exit(kFailure);
+    fail_from_signal("weft: the shader used a buffer device address that is not within a buffer\n");
   });
 }
 

@@ -1,6 +1,7 @@
 #include "cli/shader_flags.h"
 
 #include "cli/files.h"
+#include "cli/load_guard.h"
 #include "cli/values.h"
 #include "ir/fail.h"
 #include "ir/text.h"
@@ -45,11 +46,13 @@ void SourceFlags::declare(Arguments& arguments) {
 }
 
 std::vector<u32> SourceFlags::load_words() const {
-  return has_extension(path, ".ir") ? std::vector<u32>() : glsl::load(path, glsl);
+  if (has_extension(path, ".ir")) return {};
+  const LoadGuard guard(path);
+  return glsl::load(path, glsl);
 }
 
 ir::Module SourceFlags::read_module(std::span<const u32> words) const {
-  if (words.empty()) return ir::parse(glsl::read_file(path), path);
+  if (words.empty()) return ir::parse(utf8_text(read_file(path), path), path);
   try {
     return spirv::read(words, read);
   } catch (const Error& error) {

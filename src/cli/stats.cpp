@@ -85,7 +85,7 @@ class StatsCommand : public Command {
     arguments.heading("Compiling");
     arguments.list("-D,--define", "NAME[=VALUE]", source.glsl.defines, "Define a GLSL macro in each shader");
     arguments.list("-I,--include", "FOLDER", source.glsl.include_folders, "Look here for each shader's #include files");
-    arguments.flag("--fast-math", source.read.fast_math, "Give every float op all four liberties");
+    arguments.flag("--fast-math", source.read.fast_math, "As for `weft run`");
     arguments.flag("--robust", flags_.is_robust, "Check the bounds of buffers");
     arguments.number("--subgroup-size", runtime::kMinSubgroupSize, runtime::kMaxSubgroupSize,
                      flags_.target.subgroup_size, "Overrides the size that WEFT_DUMP recorded");

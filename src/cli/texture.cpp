@@ -102,7 +102,8 @@ Texture::Texture(const ir::Module& module, ir::DataTypeId id, const TextureSetti
   kind_ = ImageKind(type);
   const ir::Format* format = asked_format(type, kind_, settings.format);
   image_ = source_image(settings.source, kind_, format);
-  if (settings.is_flipped) flip_rows(*image_);
+  // A cube's faces have one fixed way up.
+  if (settings.is_flipped && !kind_.is_cube) flip_rows(*image_);
   const u32 levels = settings.has_mipmaps && !type.is_storage && !type.is_multisampled ? image_->full_level_count() : 1;
   if (format == nullptr) format = image_->format;
   if (format != image_->format || levels > 1) image_ = image_->converted(*format, levels);

@@ -19,13 +19,6 @@ constexpr size_t kMaxIncludeDepth = 64;
 constexpr size_t kMaxIncludes = 10'000;
 constexpr int kDefaultGlslVersion = 450;
 
-std::string_view without_byte_order_mark(std::string_view text, std::string_view path) {
-  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff"))
-    fail_invalid("{}: the file is UTF-16; save it as UTF-8", path);
-  if (text.find('\0') != std::string_view::npos) fail_invalid("{}: the file is neither GLSL text nor SPIR-V", path);
-  return text.starts_with("\xef\xbb\xbf") ? text.substr(3) : text;
-}
-
 class FileIncluder : public glslang::TShader::Includer {
  public:
   explicit FileIncluder(std::span<const std::string> folders) : folders_(folders) {}
@@ -56,7 +49,7 @@ class FileIncluder : public glslang::TShader::Includer {
       if (depth > kMaxIncludeDepth)
         fail_limit("{}: includes nest deeper than the limit of {}", path.string(), kMaxIncludeDepth);
       if (texts_.size() >= kMaxIncludes) fail_limit("{}: past the limit of {} includes", path.string(), kMaxIncludes);
-      const std::string_view text = without_byte_order_mark(texts_.emplace_back(read_file(path)), path.native());
+      const std::string_view text = utf8_text(texts_.emplace_back(read_file(path)), path.native());
       return &results_.emplace_back(path.lexically_normal(), text.data(), text.size(), nullptr);
     } catch (const Error&) {
       error_ = std::current_exception();
@@ -100,16 +93,37 @@ void set_target(glslang::TShader& shader, u32 vulkan_minor) {
 [[noreturn]] void fail_with_log(const std::string& log, const std::string& path) {
   constexpr std::string_view kMark = "ERROR: ";
   std::string errors;
+  bool follows_error = false;
   std::istringstream lines(log);
   for (std::string line; std::getline(lines, line);) {
-    if (!line.starts_with(kMark) || line.find("compilation errors.") != std::string::npos ||
-        line.find("compilation terminated") != std::string::npos)
+    if (follows_error && line.starts_with("  ")) {
+      errors += "\n" + line;
       continue;
+    }
+    follows_error = line.starts_with(kMark) && line.find("compilation errors.") == std::string::npos &&
+                    line.find("compilation terminated") == std::string::npos;
+    if (!follows_error) continue;
     line = line.substr(kMark.size(), line.find_last_not_of(' ') + 1 - kMark.size());
+    // That is how the parser says that its stack is full.
+    if (const size_t at = line.find("'' :  memory exhausted"); at != std::string::npos)
+      fail_limit("{}statements or brackets nest deeper than the limit of the GLSL parser", line.substr(0, at));
     const bool has_place = !line.starts_with("Linking") && !line.starts_with('#');
     errors += (errors.empty() ? "" : "\n") + (has_place ? line : fmt::format("{}: {}", path, line));
   }
   fail_invalid("{}", errors.empty() ? path + ": " + log : errors);
+}
+
+/// Where glslang cannot translate something, it only logs that, and writes a module that means something else.
+std::vector<u32> to_spirv(const glslang::TIntermediate& tree, bool debug_info, const std::string& path) {
+  std::vector<u32> words;
+  spv::SpvBuildLogger logger;
+  glslang::SpvOptions options{.generateDebugInfo = debug_info};
+  glslang::GlslangToSpv(tree, words, &logger, &options);
+  std::istringstream lines(logger.getAllMessages());
+  for (std::string line; std::getline(lines, line);)
+    if (line.starts_with("Missing functionality") || line.starts_with("error"))
+      fail_unsupported("{}: glslang cannot translate it: {}", path, line);
+  return words;
 }
 
 }  // namespace
@@ -119,7 +133,8 @@ std::vector<u32> compile(std::string_view source, const Options& options) {
   std::call_once(initialised, glslang::InitializeProcess);
 
   const std::string path = options.path.empty() ? "shader" : options.path;
-  source = without_byte_order_mark(source, path);
+  if (source.size() > kMaxShaderBytes) fail_limit("{} is past the limit of {} MiB", path, kMaxShaderBytes >> 20);
+  source = utf8_text(source, path);
   const char* const text = source.data();
   const char* const name = path.c_str();
   const int length = static_cast<int>(source.size());
@@ -142,11 +157,7 @@ std::vector<u32> compile(std::string_view source, const Options& options) {
   glslang::TProgram program;
   program.addShader(&shader);
   if (!program.link(messages) || (options.is_relaxed && !program.mapIO())) fail_with_log(program.getInfoLog(), path);
-
-  std::vector<u32> words;
-  glslang::SpvOptions spirv_options{.generateDebugInfo = options.debug_info};
-  glslang::GlslangToSpv(*program.getIntermediate(shader.getStage()), words, &spirv_options);
-  return words;
+  return to_spirv(*program.getIntermediate(shader.getStage()), options.debug_info, path);
 }
 
 }  // namespace weft::glsl

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "glsl/files.h"
 #include "ir/module.h"
 
 namespace weft::glsl {
@@ -18,21 +19,18 @@ struct Options {
   std::vector<std::string> include_folders;
   bool debug_info = false;  ///< Keeps line numbers and the source text.
   bool is_relaxed = false;  ///< Takes OpenGL's loose uniforms, and gives bindings and locations where there are none.
-  bool validates = true;    ///< Whether load() does.
-  u32 vulkan_minor = 2;     ///< The target is Vulkan 1.N, with the newest SPIR-V that it takes.
+  std::optional<bool> validates;  ///< Whether load() does. By default, wherever that is quick.
+  u32 vulkan_minor = 2;           ///< The target is Vulkan 1.N, with the newest SPIR-V that it takes.
 };
 
 /// An error gives file, line and message.
 std::vector<u32> compile(std::string_view source, const Options& options = {});
 
-/// Reads a GLSL or SPIR-V file, and validates the result. A stage that the file's name gives overrides the option.
+/// Reads a GLSL or SPIR-V file. A stage that the file's name gives overrides the option.
 std::vector<u32> load(const std::string& path, Options options = {});
 
 /// The stage of a name such as `a.frag` or `A.VERT.glsl`.
 std::optional<ir::Stage> stage_of(const std::string& path);
-
-/// A file's bytes.
-std::string read_file(const std::string& path);
 
 /// Throws unless `words` is valid for Vulkan 1.3 with scalar layouts.
 void validate(std::span<const u32> words);

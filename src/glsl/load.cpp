@@ -1,25 +1,15 @@
 // Shader files.
-#include <algorithm>
-#include <cerrno>
-#include <cstdio>
 #include <cstring>
-#include <filesystem>
-#include <memory>
 
 #include "glsl/compile.h"
 #include "ir/fail.h"
+#include "spirv/binary.h"
 #include "spirv/reader.h"
 
 namespace weft::glsl {
 namespace {
 
-constexpr size_t kMaxFileBytes = size_t{4} * spirv::kMaxWords;
-
-std::string lower_case_name(const std::string& path) {
-  std::string name = std::filesystem::path(path).filename();
-  std::transform(name.begin(), name.end(), name.begin(), [](unsigned char c) { return std::tolower(c); });
-  return name;
-}
+static_assert(kMaxShaderBytes == sizeof(u32) * spirv::kMaxWords);
 
 bool has_spirv_magic(std::string_view bytes) {
   return bytes.starts_with("\x03\x02\x23\x07") || bytes.starts_with("\x07\x23\x02\x03");
@@ -34,27 +24,41 @@ std::vector<u32> words_of(std::string_view bytes, const std::string& path) {
   return words;
 }
 
-}  // namespace
-
-std::string read_file(const std::string& path) {
-  const std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
-  if (!file) fail_invalid("cannot read {}: {}", path, std::strerror(errno));
-  std::string bytes;
-  std::array<char, 1 << 14> chunk;
-  while (const size_t count = std::fread(chunk.data(), 1, chunk.size(), file.get())) {
-    bytes.append(chunk.data(), count);
-    if (bytes.size() > kMaxFileBytes) fail_limit("{} is past the limit of {} MiB", path, kMaxFileBytes >> 20);
-  }
-  if (std::ferror(file.get()) != 0) fail_invalid("cannot read {}: {}", path, std::strerror(errno));
-  return bytes;
+/// glslang would take such a file for a compute shader, and report whatever it met first.
+void check_names_glsl(const std::string& path) {
+  if (has_extension(path, ".spv")) fail_invalid("{} is not SPIR-V: it does not start with the magic number", path);
+  if (has_extension(path, ".spvasm")) fail_unsupported("{} is SPIR-V assembly: assemble it with spirv-as", path);
+  for (const char* language : {".hlsl", ".wgsl", ".slang", ".metal", ".cl"})
+    if (has_extension(path, language)) fail_unsupported("{} is not GLSL: compile it to SPIR-V first", path);
+  for (const char* stage : {".geom", ".tesc", ".tese", ".mesh", ".task", ".rgen"})
+    if (has_extension(path, stage)) fail_unsupported("{}: the stage must be compute, vertex or fragment", path);
 }
 
+/// The validator's time grows as the square of a module's size, and as the cube of its nesting.
+bool is_quick_to_validate(std::span<const u32> words) {
+  constexpr size_t kMostBytes = size_t{128} << 10, kMostNesting = 32;
+  if (words.size_bytes() > kMostBytes) return false;
+  const spirv::Binary binary(words);
+  std::vector<u32> merges;
+  for (u32 offset = spirv::kHeaderWords; offset < binary.size(); offset += binary.at(offset).size()) {
+    const spirv::Instruction instruction = binary.at(offset);
+    if (instruction.size() < 2) continue;
+    const u32 opcode = instruction.opcode();
+    if (opcode == spv::OpSelectionMerge || opcode == spv::OpLoopMerge) merges.push_back(instruction[1]);
+    if (opcode == spv::OpLabel) std::erase(merges, instruction[1]);
+    if (merges.size() > kMostNesting) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
 std::optional<ir::Stage> stage_of(const std::string& path) {
-  std::string name = lower_case_name(path);
-  if (name.ends_with(".glsl")) name.resize(name.size() - 5);
-  if (name.ends_with(".comp")) return ir::Stage::Compute;
-  if (name.ends_with(".vert")) return ir::Stage::Vertex;
-  if (name.ends_with(".frag")) return ir::Stage::Fragment;
+  constexpr std::string_view kGlsl = ".glsl";
+  const std::string_view name(path.data(), path.size() - (has_extension(path, kGlsl) ? kGlsl.size() : 0));
+  if (has_extension(name, ".comp")) return ir::Stage::Compute;
+  if (has_extension(name, ".vert")) return ir::Stage::Vertex;
+  if (has_extension(name, ".frag")) return ir::Stage::Fragment;
   return std::nullopt;
 }
 
@@ -62,8 +66,7 @@ std::vector<u32> load(const std::string& path, Options options) {
   const std::string bytes = read_file(path);
   if (bytes.empty()) fail_invalid("{} is empty", path);
   const bool is_spirv = has_spirv_magic(bytes);
-  if (!is_spirv && lower_case_name(path).ends_with(".spv"))
-    fail_invalid("{} is not SPIR-V: it does not start with the magic number", path);
+  if (!is_spirv) check_names_glsl(path);
 
   options.path = path;
   options.stage = stage_of(path).value_or(options.stage);
@@ -71,7 +74,7 @@ std::vector<u32> load(const std::string& path, Options options) {
   try {
     // The validator would give only the number of a capability that is newer than it is.
     spirv::check_capabilities(words);
-    if (options.validates) validate(words);
+    if (options.validates ? *options.validates : is_quick_to_validate(words)) validate(words);
   } catch (const Error& error) {
     throw Error(error.kind(), path + ": " + error.what());
   }

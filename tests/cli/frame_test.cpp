@@ -38,11 +38,20 @@ TEST_F(Frame, NamesWhatIsWrongWithAShader) {
   EXPECT_CONTAINS(failure("weft run a.frag"), "a.frag is not a compute shader");
 }
 
+TEST_F(Frame, TakesIrTextAsWindowsSavesIt) {
+  output("weft compile a.comp -DVALUE=7 | sed '1s/^/\\xef\\xbb\\xbf/; s/$/\\r/' > 'a, b=c.IR'");
+  EXPECT_EQ(output("weft run 'a, b=c.IR' -b x=0"), "x = 7\n");
+  write("wide.ir", std::string("\xff\xfe/\0", 4));
+  EXPECT_CONTAINS(failure("weft run wide.ir"), "wide.ir: the file is UTF-16");
+}
+
 TEST_F(Frame, AFailureLeavesTheOldFileWhole) {
   write("out.txt", "old");
   failure("weft run a.comp -b x=0 -o x=out.txt");
   const std::string fill = "weft run \"$SOURCE/examples/saxpy.comp\" -c 1 -b x=1 -b y=zeros:10000 -o y=out.txt";
   EXPECT_CONTAINS(failure("trap '' XFSZ; ulimit -f 1; " + fill), "cannot write out.txt: File too large");
+  // The signal comes in the middle of the write, as an interrupt may.
+  EXPECT_EQ(output("ulimit -c 0; (ulimit -f 1; exec " + fill + "); kill -l $?"), "XFSZ\n");
   EXPECT_EQ(read("out.txt"), "old");
   EXPECT_EQ(output("ls -A | grep -c tmp || true"), "0\n");
 }
@@ -52,6 +61,7 @@ TEST_F(Frame, WritesThroughLinksAndToPipes) {
   EXPECT_EQ(output("touch real; chmod 640 real; ln -s real link; " + run + "-o x=link; stat -c '%a %s' real"),
             "640 4\n");
   EXPECT_EQ(output(run + "-o x=/dev/stdout | head -c 3"), "hi\n");
+  EXPECT_EQ(output("echo old > log; " + run + "-o x=/dev/stdout >> log; head -c 7 log"), "old\nhi\n");
   EXPECT_CONTAINS(failure(run + "-o x=no/file"), "cannot write no/file: No such file or directory");
   EXPECT_CONTAINS(failure(run + ">/dev/full"), "No space left on device");
 }

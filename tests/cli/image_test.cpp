@@ -1,4 +1,5 @@
 // `weft run` on images. The files in png/ are one or two pixels each.
+#include "cli/npy.h"
 #include "shell.h"
 
 namespace weft::cli {
@@ -22,12 +23,22 @@ TEST_F(ImageRunTest, ReadsEachKindOfPng) {
   shader("layout(binding = 0) uniform utexture2D t;",
          "result = uvec4[](texelFetch(t, ivec2(0), 0), texelFetch(t, ivec2(1, 0), 0));", "uvec4[2]");
   const std::pair<const char*, const char*> files[] = {
+      {"grey1", "(0, 0, 0, 255),\n  (255, 255, 255, 255)"},
       {"grey2", "(85, 85, 85, 255),\n  (255, 255, 255, 255)"},
       {"grey16", "(258, 258, 258, 65535),\n  (65534, 65534, 65534, 65535)"},
       {"grey_alpha", "(10, 10, 10, 20),\n  (30, 30, 30, 40)"},
       {"palette", "(4, 5, 6, 255),\n  (1, 2, 3, 7)"},
       {"rgb_interlaced", "(1, 2, 3, 255),\n  (4, 5, 6, 255)"}};
   for (const auto& [name, texels] : files) EXPECT_CONTAINS(run("-i t=" + png(name)), texels);
+}
+
+TEST_F(ImageRunTest, TakesBytesAsColoursAndBooleansAsZeroOrOne) {
+  shader("layout(binding = 0) uniform texture1D t;", "result = texelFetch(t, 1, 0);");
+  const std::array<u64, 1> shape{2};
+  write("bytes.npy", npy_header("'|u1'", shape) + "\1\x33");
+  write("mask.npy", npy_header("'|b1'", shape) + "\1\1");
+  EXPECT_EQ(run("-i t=bytes.npy"), "result = (0.2, 0, 0, 1)\n");
+  EXPECT_EQ(run("-i t=mask.npy"), "result = (1, 0, 0, 1)\n");
 }
 
 TEST_F(ImageRunTest, TakesSamplerOptions) {

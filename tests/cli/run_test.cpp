@@ -103,6 +103,7 @@ TEST_F(RunTest, ChoosesTheGridAndTheEngine) {
   EXPECT_EQ(run("-b x=zeros -n 9,4 -j 1 --interpret --subgroup-size 4"), "x = (3, 2, 1, 4)\n");
   EXPECT_EQ(run("-b x=ones -g 0"), "x = (1, 1, 1, 1)\n");
   EXPECT_CONTAINS(refusal("-g 1,2,3,4"), "expected one to three whole numbers");
+  EXPECT_CONTAINS(refusal("-n 1,000,000"), "expected one to three whole numbers");
   EXPECT_CONTAINS(refusal("--subgroup-size 12"), "expected 4, 8, 16, 32 or 64");
 }
 
@@ -144,6 +145,38 @@ TEST_F(RunTest, ReadsTextFiles) {
   EXPECT_CONTAINS(refusal("-b x=empty.bin"), "empty.bin is empty");
   write("x.csv", "1,2\n3;4\n");
   EXPECT_CONTAINS(refusal("-b x=x.csv"), "`3;4` in x.csv, line 2, is not a number");
+}
+
+TEST_F(RunTest, ReadsTablesAsSpreadsheetsSaveThem) {
+  holding("float");
+  for (const char* text : {"1.5;2\r\n3;4\r\n", "\"1.5\",\"2\"\n\"3\",\"4\"", "1.5\t2\n3\t4\n", "1.5,2\r3,4\r"}) {
+    write("a=1, b.TSV", text);
+    EXPECT_EQ(run("-p x -b 'x=a=1, b.TSV'"), "x = [1.5, 2, 3, 4]\n") << text;
+  }
+  holding("vec2");
+  run("-b x=range:2 -o 'x=c=d, e.tsv'");
+  EXPECT_EQ(read("c=d, e.tsv"), "0\t1\n2\t3\n");
+}
+
+TEST_F(RunTest, RefusesTextThatWouldBeMisread) {
+  holding("vec2");
+  const auto refusal_of = [&](const std::string& name, const std::string& bytes) {
+    write(name, bytes);
+    return refusal("-b x=" + name);
+  };
+  EXPECT_CONTAINS(refusal_of("a.csv", "0,1,2\n1,3,4\n"), "each element takes 2 values, but the rows of a.csv have 3");
+  EXPECT_CONTAINS(refusal_of("a.csv", "1,2\n3\n4,5,6\n"), "the rows of a.csv have 2 values, but line 2 has 1");
+  EXPECT_CONTAINS(refusal_of("a.csv", "1,5;2,5\n"), "no comma within a number");
+  EXPECT_CONTAINS(refusal_of("a.csv", "\"1,000\",2\n"), "no comma within a number");
+  EXPECT_CONTAINS(refusal_of("a.csv", "x,y\n1,2\n"), "leave out any header");
+  EXPECT_CONTAINS(refusal_of("a.txt", std::string("\xff\xfe"
+                                                  "1\0",
+                                                  4)),
+                  "UTF-16");
+  EXPECT_CONTAINS(refusal_of("a.dat", "1.0 2.0\n"), "a.dat looks like numbers in text");
+  EXPECT_CONTAINS(refusal("-b 'x=run 2 of 3.npy'"), "cannot read run 2 of 3.npy");
+  holding("uint8_t");
+  EXPECT_EQ(output("printf '1 2' > a.bin; weft run a.spv -b x=a.bin -p x"), "x = [49, 32, 50]\n");
 }
 
 // NumPy wrote the files in npy/.

@@ -93,10 +93,25 @@ TEST_F(Files, AreRefusedWithTheCause) {
   EXPECT_THAT(refusal(save("a.comp", "")), HasSubstr("is empty"));
   EXPECT_THAT(refusal(save("b.spv", kEmptyShader)), HasSubstr("magic number"));
   EXPECT_THAT(refusal(save("c.spv", "\x03\x02\x23\x07!")), HasSubstr("whole words"));
+  EXPECT_THAT(refusal(save("a.HLSL", "[numthreads(1, 1, 1)]")), HasSubstr("compile it to SPIR-V first"));
+  EXPECT_THAT(refusal(save("a.geom", kEmptyShader)), HasSubstr("must be compute, vertex or fragment"));
   words.pop_back();
   EXPECT_THAT(refusal(save("d.spv", words)), HasSubstr("d.spv: invalid SPIR-V"));
   words[6] = 5116;
   EXPECT_THAT(refusal(save("e.spv", words)), HasSubstr("BFloat16TypeKHR"));
+}
+
+TEST_F(Files, AreValidatedWhereThatIsQuickOrAskedFor) {
+  const auto without_its_end = [&](int depth) {
+    std::string source = "#version 450\nshared int x; void main() {";
+    while (depth-- > 0) source += "if (x++ > 0) ";
+    std::vector<u32> words = compile(source + "x = 0; }");
+    words.pop_back();
+    return save("a.spv", words);
+  };
+  EXPECT_THAT(refusal(without_its_end(32)), HasSubstr("invalid SPIR-V"));
+  EXPECT_EQ(refusal(without_its_end(33)), "no error");
+  EXPECT_THAT(refusal(without_its_end(33), {.validates = true}), HasSubstr("invalid SPIR-V"));
 }
 
 TEST(Glsl, TargetsTheVulkanThatIsAsked) {
