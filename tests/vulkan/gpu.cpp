@@ -8,6 +8,13 @@
 namespace weft::test {
 namespace {
 
+// The layer's locks would hide the driver's races from the sanitizer, which also finds fault with their order.
+#ifdef WEFT_THREAD_SANITIZER
+constexpr bool kMayValidate = false;
+#else
+constexpr bool kMayValidate = true;
+#endif
+
 VkBool32 fail_test(VkDebugUtilsMessageSeverityFlagBitsEXT, VkDebugUtilsMessageTypeFlagsEXT,
                    const VkDebugUtilsMessengerCallbackDataEXT* data, void*) {
   ADD_FAILURE() << data->pMessage;
@@ -24,7 +31,7 @@ constexpr VkDebugUtilsMessengerCreateInfoEXT kMessenger{
 }  // namespace
 
 Gpu::Gpu(const GpuOptions& options) {
-  create_instance(options.validates);
+  create_instance(options.validates && kMayValidate);
   u32 count = 1;
   if (vkEnumeratePhysicalDevices(instance, &count, &physical) != VK_SUCCESS) throw std::runtime_error("no device");
   create_device(options.is_robust);
