@@ -106,7 +106,7 @@ class AccessEmitter {
     const std::optional<i32> stride = gang_.shapes[offset_].likely_stride;
     const auto unguessed = [&] { return when_in_bounds([&] { return irregular(); }); };
     Addresses guessed;
-    const Value is_guessed = is_worth_guessing(stride) ? guess_stride(*stride, guessed) : guess_alignment(guessed);
+    const Value is_guessed = is_worth_guessing(stride) ? guess_stride(*stride, guessed) : guess_pattern(guessed);
     if (!is_guessed) return unguessed();
     const Value is_right = gang_.both(is_guessed, is_in_bounds());
     // A guess is often wrong in a shader's few accesses, as in a butterfly, and seldom in a stencil's many.
@@ -173,7 +173,7 @@ class AccessEmitter {
   }
 
   // An index such as `(start + id) / 32` follows a pattern as long as `start` is a round number.
-  Value guess_alignment(Addresses& guessed) {
+  Value guess_pattern(Addresses& guessed) {
     const Sum sum = split_constant(in_, offset_);
     if (!gang_.likely_steps(sum.root, 0)) return {};
     return gang_.is_all(gang_.each([&](u32 part) {

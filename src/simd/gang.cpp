@@ -62,10 +62,10 @@ Parts Gang::parts_as(Value value, const Shape& shape) {
 
 std::optional<Steps> Gang::likely_steps(Value value, u32 part) {
   if (!shapes[value].is_index) return std::nullopt;
-  if (!aligned_shapes_) aligned_shapes_ = shapes.if_aligned();
-  const Shape& shape = (*aligned_shapes_)[value];
+  if (!hoped_shapes_) hoped_shapes_ = shapes.hoped_for();
+  const Shape& shape = (*hoped_shapes_)[value];
   if (shape.level == Level::Lane) return std::nullopt;
-  const i32* const own = &aligned_shapes_->steps(shape)[part * target.lanes];
+  const i32* const own = &hoped_shapes_->steps(shape)[part * target.lanes];
   Steps rebased{};
   for (u32 lane = 0; lane < target.lanes; ++lane)
     rebased[lane] = static_cast<i32>(static_cast<u32>(own[lane]) - own[0]);

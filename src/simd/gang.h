@@ -45,7 +45,7 @@ class Gang {
     return std::span(shapes.steps(shape)).subspan(part * target.lanes, target.lanes);
   }
 
-  /// A vector's steps from its first lane, where rounder arguments would give a varying word some.
+  /// A vector's steps from its first lane, where a varying word usually has some.
   std::optional<Steps> likely_steps(ir::Value value, u32 part);
 
   /// Makes and defines an op that has one result and no effect, and needs no other invocation.
@@ -97,7 +97,7 @@ class Gang {
   std::vector<ir::Value> values_;        // part_count for each source value
   Table<ir::Value, u8> deferred_sizes_;  // of the conditions that are made at each use
   Table<StepsId, Parts> step_vectors_;
-  std::optional<Shapes> aligned_shapes_;
+  std::optional<Shapes> hoped_shapes_;
 };
 
 /// A scalar that is true only if `condition` is `wanted` in every active lane. It may say no when unsure.

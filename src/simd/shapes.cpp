@@ -17,6 +17,8 @@ constexpr u32 kRoundsForShapes = 12;
 
 constexpr u8 kRoundBits = 16;
 
+Op unsigned_twin(Op op) { return op == Op::Idiv ? Op::Udiv : op == Op::Irem || op == Op::Imod ? Op::Umod : op; }
+
 }  // namespace
 
 Shapes Shapes::of_gang(const Function& function, u32 gang_size, u32 lanes, u32 subgroup_size) {
@@ -26,7 +28,7 @@ Shapes Shapes::of_gang(const Function& function, u32 gang_size, u32 lanes, u32 s
 
 Shapes Shapes::of_workgroup(const Function& function) { return {function, 1, 1, Level::Lane, View::Workgroup}; }
 
-Shapes Shapes::if_aligned() const { return {*function_, gang_size_, lanes_, subgroup_level_, View::AlignedGang}; }
+Shapes Shapes::hoped_for() const { return {*function_, gang_size_, lanes_, subgroup_level_, View::Hopeful}; }
 
 Shapes::Shapes(const Function& function, u32 gang_size, u32 lanes, Level subgroup_level, View view)
     : ShapeAlgebra(gang_size, lanes),
@@ -65,7 +67,11 @@ Shape Shapes::of_instruction(const Inst& inst) {
   if (has(inst.op, kAlu) || inst.op == Op::InRange) {
     std::array<Shape, 4> operands;
     for (size_t i = 0; i < inst.args.size(); ++i) operands[i] = shapes_[inst.args[i]];
-    return of_op(inst.op, function_->type(inst.args[0]), inst.type, std::span(operands).first(inst.args.size()));
+    const bool is_clamp = inst.op == Op::Imin || inst.op == Op::Imax || inst.op == Op::Umin || inst.op == Op::Umax;
+    if (view_ == View::Hopeful && is_clamp && operands[0].is_scalar() != operands[1].is_scalar())
+      return operands[operands[0].is_scalar() ? 1 : 0];
+    return of_op(view_ == View::Hopeful ? unsigned_twin(inst.op) : inst.op, function_->type(inst.args[0]), inst.type,
+                 std::span(operands).first(inst.args.size()));
   }
   if (inst.op == Op::Const) return of_constant(inst.type, inst.imm);
   if (inst.op == Op::GangLane || inst.op == Op::LocalIndex)
@@ -85,7 +91,7 @@ Shape Shapes::of_instruction(const Inst& inst) {
       level = std::max(level, shapes_[arg].is_scalar() ? shapes_[arg].level : Level::Lane);
   }
   if (level == Level::Lane) return Shape::of_data();
-  const bool is_round = view_ == View::AlignedGang && inst.op == Op::LoadAt && inst.type == Type::I32;
+  const bool is_round = view_ == View::Hopeful && inst.op == Op::LoadAt && inst.type == Type::I32;
   return {.level = level, .known_bits = is_round ? kRoundBits : u8{0}};
 }
 

@@ -22,14 +22,14 @@ class Shapes : public ShapeAlgebra {
   static Shapes of_gang(const ir::Function& function, u32 gang_size, u32 lanes, u32 subgroup_size);
   /// For a whole workgroup, where a value is either uniform or not.
   static Shapes of_workgroup(const ir::Function& function);
-  /// What the shapes would be if each size and offset that the shader is given were a round number, as most are.
-  Shapes if_aligned() const;
+  /// What the shapes usually are: where each loaded size is a round number, no clamp bites and no dividend is negative.
+  Shapes hoped_for() const;
 
   const Shape& operator[](ir::Value value) const { return shapes_[value]; }
   const Flow& flow(ir::Value construct) const { return flows_[construct]; }
 
  private:
-  enum class View : u8 { Gang, AlignedGang, Workgroup };
+  enum class View : u8 { Gang, Hopeful, Workgroup };
   Shapes(const ir::Function& function, u32 gang_size, u32 lanes, Level subgroup_level, View view);
 
   void visit(ir::Value value);

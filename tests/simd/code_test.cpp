@@ -122,6 +122,7 @@ TEST(VectorCode, AQuotientOfAnUnknownStartIsTestedForItsUsualPattern) {
     return VectorCode("local_size_x = 8", "v[0].x = subgroupAdd(a[" + std::string(index) + "]);").plain();
   };
   EXPECT_GT(plain_loads("(n + i) / 4"), 0U);
+  EXPECT_GT(plain_loads("clamp(int(i) / 2, 0, int(n))"), 0U);
   EXPECT_EQ(plain_loads("i * i / 4"), 0U);
 }
 
