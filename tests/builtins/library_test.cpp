@@ -96,7 +96,12 @@ TEST(Library, IntegerDotProductsExtendAndSaturate) {
       run_everywhere(from_assembly(R"(
     OpCapability Shader
     OpCapability DotProduct
+    OpCapability DotProductInputAll
+    OpCapability DotProductInput4x8Bit
     OpCapability DotProductInput4x8BitPacked
+    OpCapability Int8
+    OpCapability Int16
+    OpCapability Int64
     OpExtension "SPV_KHR_integer_dot_product"
     OpMemoryModel Logical GLSL450
     OpEntryPoint GLCompute %main "main" %buffer
@@ -109,8 +114,14 @@ TEST(Library, IntegerDotProductsExtendAndSaturate) {
     %void = OpTypeVoid
     %function = OpTypeFunction %void
     %uint = OpTypeInt 32 0
-    %six = OpConstant %uint 6
-    %array = OpTypeArray %uint %six
+    %byte = OpTypeInt 8 0
+    %short = OpTypeInt 16 0
+    %long = OpTypeInt 64 0
+    %bytes = OpTypeVector %byte 4
+    %shorts = OpTypeVector %short 2
+    %words = OpTypeVector %uint 2
+    %ten = OpConstant %uint 10
+    %array = OpTypeArray %uint %ten
     %block = OpTypeStruct %array
     %pointer = OpTypePointer StorageBuffer %block
     %buffer = OpVariable %pointer StorageBuffer
@@ -127,13 +138,23 @@ TEST(Library, IntegerDotProductsExtendAndSaturate) {
     %r3 = OpSDotAccSat %uint %a %b %least PackedVectorFormat4x8Bit
     %r4 = OpUDotAccSat %uint %a %b %large PackedVectorFormat4x8Bit
     %r5 = OpSUDotAccSat %uint %a %b %least PackedVectorFormat4x8Bit
-    %results = OpCompositeConstruct %array %r0 %r1 %r2 %r3 %r4 %r5
+    %a8 = OpBitcast %bytes %a
+    %b8 = OpBitcast %bytes %b
+    %r6 = OpSUDot %uint %b8 %a8
+    %wide = OpSDot %long %a8 %b8
+    %halves = OpBitcast %words %wide
+    %r7 = OpCompositeExtract %uint %halves 0
+    %r8 = OpCompositeExtract %uint %halves 1
+    %a16 = OpBitcast %shorts %a
+    %b16 = OpBitcast %shorts %b
+    %r9 = OpSDot %uint %a16 %b16
+    %results = OpCompositeConstruct %array %r0 %r1 %r2 %r3 %r4 %r5 %r6 %r7 %r8 %r9
     %out = OpCompositeConstruct %block %results
     OpStore %buffer %out
     OpReturn
     OpFunctionEnd)"),
-                     {.buffers = {std::vector<u32>{0xff020000, 0x05fe0000, 0x80000001, 0xffffff00, 0, 0}}});
-  EXPECT_THAT(out[0].as<i32>(), ElementsAre(-9, 1783, 503, INT32_MIN, -1, INT32_MIN + 504));
+                     {.buffers = {std::vector<u32>{0xff020000, 0x05fe0000, 0x80000001, 0xffffff00, 0, 0, 0, 0, 0, 0}}});
+  EXPECT_THAT(out[0].as<i32>(), ElementsAre(-9, 1783, 503, INT32_MIN, -1, INT32_MIN + 504, 1271, -9, -1, -254 * 1534));
 }
 
 TEST(Library, SubgroupOpsReadTheRightLanes) {
