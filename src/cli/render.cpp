@@ -30,6 +30,17 @@ std::string numbered_path(const std::string& path, u32 frame, u32 frame_count) {
   return fmt::format("{}-{:0{}}{}", path.substr(0, dot), frame, digits, path.substr(dot));
 }
 
+/// glslang gives binding 0 to each loose uniform that is not used, which would then replace the one that is.
+void separate_bindings(ir::Module& module) {
+  std::vector<ir::Variable*> bound;
+  for (ir::Variable& variable : module.variables)
+    if (ir::has_descriptor(variable.storage)) bound.push_back(&variable);
+  std::stable_sort(bound.begin(), bound.end(),
+                   [](auto* a, auto* b) { return std::pair(a->set, a->binding) < std::pair(b->set, b->binding); });
+  for (size_t i = 1; i < bound.size(); ++i)
+    if (bound[i]->set == bound[i - 1]->set) bound[i]->binding = std::max(bound[i]->binding, bound[i - 1]->binding + 1);
+}
+
 class RenderCommand : public Command {
   void declare(Arguments& arguments) override {
     source_.declare(arguments);
@@ -58,6 +69,7 @@ class RenderCommand : public Command {
     source_.glsl.debug_info = debug.timeout_seconds != 0;
     RenderSource source = load_render_source(source_);
     if (source.module.stage != ir::Stage::Fragment) fail_invalid("{} is not a fragment shader", source_.path);
+    separate_bindings(source.module);
     const ir::VariableId target = opt::fragment_to_compute(source.module);
     opt::Options options = target_.options_for(source.module);
     options.robust = true;

@@ -2,6 +2,7 @@
 #include <cstring>
 #include <set>
 
+#include "cli/npy.h"
 #include "shell.h"
 
 namespace weft::cli {
@@ -45,6 +46,25 @@ TEST_F(RenderTest, ShowsAChannelUprightInBothStyles) {
   EXPECT_EQ(render(shadertoy("texture(iChannel1, p / iChannelResolution[1].xy)"), channel), upright);
   EXPECT_EQ(render("#version 330\nin vec2 uv; out vec4 c; void main() { c = texture(iChannel1, uv); }", channel),
             upright);
+}
+
+TEST_F(RenderTest, KeepsUnusedInputsApartFromUsedOnes) {
+  const std::string png = " \"$SOURCE/tests/cli/png/red_over_blue.png\" ";
+  EXPECT_EQ(render(shadertoy("texture(iChannel0, p / 2.)"), "--channel3 1x1 --channel0" + png),
+            (Pixels{{1, 0, 0, 1}, {0, 0, 1, 1}}));
+  EXPECT_EQ(render(shadertoy("vec4(iTime)"), "--time 2 --channel0" + png), (Pixels{{2, 2, 2, 1}, {2, 2, 2, 1}}));
+}
+
+TEST_F(RenderTest, TurnsOverEveryLayerOfAChannelButNoFaceOfACube) {
+  std::string faces;
+  for (int face = 0; face < 6; ++face) faces += "\1\1\2\2";
+  write("faces.npy", npy_header("'|i1'", std::array<u64, 3>{6, 2, 2}) + faces);
+  const auto top_rows = [&](const std::string& type, const std::string& first, const std::string& second) {
+    const std::string color = "vec4(texture(iChannel0, " + first + ").r, texture(iChannel0, " + second + ").r, 0, 1)";
+    return render("uniform " + type + " iChannel0;" + shadertoy(color), "--channel0 faces.npy,nearest")[0];
+  };
+  EXPECT_EQ(top_rows("sampler2DArray", "vec3(0.5, 0.75, 0)", "vec3(0.5, 0.75, 5)"), (Pixel{1, 1, 0, 1}));
+  EXPECT_EQ(top_rows("samplerCube", "vec3(1, 0.5, 0)", "vec3(-1, 0.5, 0)"), (Pixel{1, 1, 0, 1}));
 }
 
 TEST_F(RenderTest, FillsAPlainShadersUniformsByName) {
