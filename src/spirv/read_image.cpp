@@ -1,6 +1,6 @@
 // Images, texel buffers and samplers.
+#include "ir/image_shape.h"
 #include "spirv/function_reader.h"
-#include "spirv/image_shape.h"
 
 namespace weft::spirv {
 

@@ -270,6 +270,15 @@ std::vector<Sample> value_shapes() {
         OpStore %out %r
         OpReturn)", .version = 0x10600}, [](u32 x) { return (3 * x - 2) ^ (x > 10 ? ~0U : 4294966755 + 510 + 3 * x); }},
 
+    {"dot_products_of_vectors", Assembly{.capabilities = "OpCapability DotProduct  OpCapability DotProductInput4x8Bit",
+                                         .globals = "%byte = OpTypeInt 8 0  %bytes = OpTypeVector %byte 4", .body = R"(
+        %word = OpBitwiseOr %uint %x %u4278190080
+        %a = OpBitcast %bytes %word
+        %b = OpBitcast %bytes %u2147483651
+        %r = OpSUDot %uint %a %b
+        OpStore %out %r
+        OpReturn)", .version = 0x10600}, [](u32 x) { return 3 * x - 128; }},
+
     {"debug_information", Assembly{.capabilities = R"(
         OpExtension "SPV_KHR_non_semantic_info"
         %debug = OpExtInstImport "NonSemantic.Shader.DebugInfo.100"

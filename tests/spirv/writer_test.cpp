@@ -119,6 +119,11 @@ TEST(Writer, ComparesSoftValuesAcrossLanesByVotesAlone) {
   EXPECT_THAT(run_sample(spirv::read(soft)), testing::Each(5));
 }
 
+TEST(Writer, KeepsDotProductsOfBytesInTheFormThatTheModuleMayUse) {
+  expect_all(written(sample_named("integer_dot_products")), {"OpSDot[^\n]* Packed", "OpUDot[^\n]* Packed"});
+  expect_all(written(sample_named("dot_products_of_vectors")), {"OpBitcast %v4uchar", "OpSUDot"});
+}
+
 TEST(Writer, PrintsVectorsAsVectors) {
   EXPECT_THAT(written(sample_named("printing")), ContainsRegex("OpExtInst %void %[0-9]+ 1 %[0-9]+ %[0-9]+ %float_0_5"));
 }

@@ -96,6 +96,7 @@ class FunctionWriter {
   u32 write_compound(ir::Value value);
   u32 write_select(ir::Value value);
   u32 write_second_half(u32 opcode, const ir::Inst& inst);
+  u32 write_dot_of_bytes(u32 opcode, const ir::Inst& inst);
 
   // write_memory.cpp
   void describe_ref(ir::Value ref);

@@ -38,17 +38,25 @@ void forbid_new_capabilities(ir::Module& module) {
   for (ir::Function& function : module.functions) function.lowered.merge(forbidden);
 }
 
-void lower_wide_bit_ops(ir::Module& module) {
+bool has_dot_of_bytes(const ir::Preamble& preamble) {
+  const auto has = [&](u32 capability) { return has_capability(preamble, capability); };
+  const bool takes_vectors = has(spv::CapabilityDotProductInput4x8Bit) ||
+                             (has(spv::CapabilityDotProductInputAll) && has_arithmetic(preamble, ir::Type::I8));
+  return has(spv::CapabilityDotProduct) && (takes_vectors || has(spv::CapabilityDotProductInput4x8BitPacked));
+}
+
+void lower_missing_instructions(ir::Module& module) {
   ir::OpSet ops;
   for (u32 number = 0; number < ir::kOpCount; ++number)
     if (const auto op = static_cast<ir::Op>(number); is_word_only(op))
       ops.insert_if(op, [](ir::Type source, ir::Type) { return source != ir::Type::I32; });
-  for (const ir::Op op : {ir::Op::Sdot4x8, ir::Op::Udot4x8, ir::Op::Sudot4x8}) ops.insert(op);
+  if (!has_dot_of_bytes(module.preamble))
+    for (const ir::Op op : {ir::Op::Sdot4x8, ir::Op::Udot4x8, ir::Op::Sudot4x8}) ops.insert(op);
   for (ir::Function& function : module.functions) opt::lower_ops(function, ops);
 }
 
 void optimise_within_capabilities(ir::Module& module, const opt::Options& options) {
-  lower_wide_bit_ops(module);
+  lower_missing_instructions(module);
   forbid_new_capabilities(module);
   opt::optimise(module, options);
 }

@@ -62,6 +62,9 @@ u32 FunctionWriter::write_compound(ir::Value value) {
     case ir::Op::UsubBorrow: return write_second_half(spv::OpISubBorrow, inst);
     case ir::Op::UmulHigh: return write_second_half(spv::OpUMulExtended, inst);
     case ir::Op::ImulHigh: return write_second_half(spv::OpSMulExtended, inst);
+    case ir::Op::Sdot4x8: return write_dot_of_bytes(spv::OpSDot, inst);
+    case ir::Op::Udot4x8: return write_dot_of_bytes(spv::OpUDot, inst);
+    case ir::Op::Sudot4x8: return write_dot_of_bytes(spv::OpSUDot, inst);
     case ir::Op::B2i: return emit(spv::OpSelect, type, {arg(0), constant(inst.type, 1), constant(inst.type, 0)});
     case ir::Op::B2f: return emit(spv::OpSelect, type, {arg(0), real(1), real(0)});
     case ir::Op::Fsat: return glsl(GLSLstd450NClamp, type, {arg(0), real(0), real(1)});
@@ -98,6 +101,14 @@ u32 FunctionWriter::write_second_half(u32 opcode, const ir::Inst& inst) {
   const u32 type = type_of(inst.type);
   return extract(type, emit(opcode, out_.type(spv::OpTypeStruct, {type, type}), {id(inst.args[0]), id(inst.args[1])}),
                  1);
+}
+
+u32 FunctionWriter::write_dot_of_bytes(u32 opcode, const ir::Inst& inst) {
+  std::array words{id(inst.args[0]), id(inst.args[1])};
+  if (out_.has(spv::CapabilityDotProductInput4x8BitPacked))
+    return emit(opcode, word_type(), words, {spv::PackedVectorFormatPackedVectorFormat4x8Bit});
+  for (u32& word : words) word = emit(spv::OpBitcast, out_.vector_type(out_.scalar_type(ir::Type::I8), 4), {word});
+  return emit(opcode, word_type(), words);
 }
 
 u32 FunctionWriter::write_select(ir::Value value) {

@@ -1,7 +1,7 @@
 // Image ops.
 #include <algorithm>
 
-#include "spirv/image_shape.h"
+#include "ir/image_shape.h"
 #include "spirv/writer/function_writer.h"
 
 namespace weft::spirv {
