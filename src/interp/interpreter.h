@@ -10,7 +10,7 @@ namespace weft::interp {
 
 class Interpreter {
  public:
-  /// Takes a module after opt::prepare_for_interpreter(), or any later one that has no vectors.
+  /// Takes a module after opt::prepare_for_interpreter() or opt::prepare_for_cpu().
   explicit Interpreter(ir::Module module);
   ~Interpreter();
 

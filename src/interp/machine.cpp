@@ -75,8 +75,7 @@ void Machine::run(const Action& action) {
     case Op::Reduce:
     case Op::InclusiveScan:
     case Op::ExclusiveScan: return run_subgroup(action);
-    case Op::Unreachable:
-    case Op::Printf: return;  // a pass turns those that someone reads into stores
+    case Op::Unreachable: return;
     default: return run_identity(action);
   }
 }
@@ -135,13 +134,10 @@ void Machine::run_identity(const Action& action) {
       return each_lane(action, [&](u32 lane) { return group_[axis] * plan_.local_size[axis] + local_id(lane, axis); });
     case Op::GroupId: return fill(action, group_[axis]);
     case Op::GroupCount: return fill(action, launch_->group_count[axis]);
-    case Op::SubgroupSize: return fill(action, size);
-    case Op::SubgroupCount: return fill(action, (plan_.invocations + size - 1) / size);
     case Op::SubgroupId: return each_lane(action, [=](u32 lane) { return lane >> std::countr_zero(size); });
     case Op::SubgroupLane: return each_lane(action, [=](u32 lane) { return lane & (size - 1); });
     case Op::LaunchBase: return fill(action, reinterpret_cast<u64>(launch_));
-    case Op::DataBase: return fill(action, reinterpret_cast<u64>(plan_.module.constant_data.data()));
-    default: fail_internal("the interpreter cannot run {}", name_of(action.op));
+    default: fail_unsupported("the interpreter cannot run {}", name_of(action.op));
   }
 }
 

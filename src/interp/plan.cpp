@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "interp/lanes.h"
+#include "interp/memory.h"
 #include "ir/fail.h"
 
 namespace weft::interp {
@@ -101,8 +102,7 @@ class FunctionPlanner {
   Row row_of(Value value) {
     switch (f_[value].op) {
       case Op::Const: return planner_.constant(f_[value].imm);
-      case Op::Spec: return planner_.constant(plan_.module.value_of(ir::SpecId(f_[value].imm)));
-      case Op::Variable: return planner_.constant(f_[value].imm << 32);
+      case Op::Variable: return planner_.constant(Ref::to(ObjectId(f_[value].imm)).bits);
       case Op::Undef: return Plan::kUndefined;
       default: return rows_[value];
     }
@@ -152,7 +152,6 @@ class FunctionPlanner {
                     name_of(inst.op));
     for (const Value result : inst.results) rows_[result] = take_row();
     switch (inst.op) {
-      case Op::Spec:
       case Op::Variable: return;
       case Op::Block:
       case Op::If:
@@ -247,17 +246,15 @@ Plan::Plan(const ir::Module& planned)
       local_size(module.local_size()),
       invocations(module.invocation_count()),
       layouts(module.layouts()) {
-  if (invocations == 0) fail_invalid("the workgroup has no invocations");
-  if (invocations > kMaxInvocations)
-    fail_limit("the workgroup has {} invocations, past the limit of {}", invocations, kMaxInvocations);
-  if (!std::has_single_bit(module.subgroup_size) || module.subgroup_size > 64)
-    fail_internal("the interpreter was given a subgroup size of {}", module.subgroup_size);
+  // Specialising has checked the sizes against the limits.
+  if (module.subgroup_size == 0 || invocations > kMaxInvocations)
+    fail_internal("the interpreter was given a module that is not specialised");
   for (const ir::DataType& type : module.types) lengths.add(type.length ? module.value_of(type.length) : 0);
   for (const ir::VariableId id : module.variables.ids()) objects.add(id);
 
   Planner planner{*this, Table<ir::FunctionId, Callee>(module.functions.size())};
-  planner.constant(0);
-  first_bits.add(0);
+  planner.constant(0);  // kZero
+  first_bits.add(0);    // kUndefined
   const Callee& entry = planner.callee(module.entry, 0);
   start = {.op = Op::Block, .body = entry.body, .meeting = entry.returned};
   if (u64{first_bits.size()} * invocations * sizeof(u64) > kMaxRowBytes)

@@ -39,6 +39,8 @@ TEST(Uninitialised, PrivateMemory) {
   expect_uninitialised(
       "`is_set` was never written, and reaches a branch",
       "bool is_set; void main() { if (me > <<<0|||0 || true>>>) is_set = true; if (is_set) spare[id] = 1; }");
+  expect_uninitialised("`expected` was never written, and reaches a compare-and-swap",
+                       "void main() { uint expected <<<|||= 0>>>; atomicCompSwap(spare[id], expected, 1); }");
   expect_uninitialised("`pair.y`",
                        "void main() { uvec2 pair; pair.x = 1; spare[id] = subgroupAdd(pair.<<<y|||x>>>); }");
   expect_uninitialised(

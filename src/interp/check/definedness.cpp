@@ -158,8 +158,9 @@ void Definedness::follow_other(const Action& action) {
   const bool is_at = action.op == Op::LoadAt || action.op == Op::StoreAt || action.op == Op::AtomicAt;
   if (is_at && findings_.marked.mark_of(*action.inst).was == Mark::Was::TexelAccess) {
     require(action, 1, "an address");
-    if (action.op == Op::StoreAt || action.inst->as<ir::Access>().atomic != ir::AtomicKind::Load)
-      require(action, 3, "a store");
+    const ir::AtomicKind kind = action.inst->as<ir::Access>().atomic;
+    if (action.op == Op::StoreAt || kind != ir::AtomicKind::Load) require(action, 3, "a store");
+    if (kind == ir::AtomicKind::CompareExchange) require(action, 4, "a compare-and-swap");
   }
   if (!action.result) return;
   may_doubt_[action.result] = 0;

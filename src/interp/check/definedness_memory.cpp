@@ -101,6 +101,8 @@ bool Definedness::follow_defined_words(const Action& action) {
 
 void Definedness::follow_access(const Action& action) {
   require(action, 0, "an address");
+  if (action.op == Op::Atomic && action.inst->as<ir::Atomic>().kind == AtomicKind::CompareExchange)
+    require(action, 2, "a compare-and-swap");
   if (follow_defined_words(action)) return;
   const interp::Memory& memory = machine_.memory();
   const u32 bytes = action.bytes();
