@@ -34,6 +34,7 @@ void Generator::add(const Statement& statement) {
     case Kind::Own: return add_own_access();
     case Kind::OwnAtomic: return add_own_atomic();
     case Kind::Temporary: return add_temporary();
+    case Kind::Walk: return add_walk();
     case Kind::Subgroup: return add_subgroup_op();
     case Kind::Tally: return add_tally();
     case Kind::ReadCommon:

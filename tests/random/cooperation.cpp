@@ -22,18 +22,20 @@ u32 random_order_free(Random& random) { return random.one_in(3) ? 0 : random.bel
 void Generator::tally(u32 kind, Value ref, Value value, bool checks_result) {
   const Value old = update(kOrderFree[kind].first, ref, value);
   if (!checks_result) return;
-  const Value before = as_word(old), after = as_word(b.alu(kOrderFree[kind].second, {old, value}));
+  const Op op = is_float(b.type(value)) ? Op::Fadd : kOrderFree[kind].second;
+  const Value before = as_word(old), after = as_word(b.alu(op, {old, value}));
   const Value change = b.alu(Op::Isub, {b.alu(Op::Imul, {after, after}), b.alu(Op::Imul, {before, before})});
   update(AtomicKind::Add, cell(memory_for(Use::Tally, Type::I32), b.word(0)), change);
 }
 
 void Generator::add_tally() {
   if (recipe_.coupling <= Coupling::None) return;
-  const Type type = random_.one_in(4) && recipe_.has_every_type ? Type::I64 : Type::I32;
-  const u32 kind = random_order_free(random_);
+  const Type type = random_.one_in(6) ? Type::F32 : random_.one_in(4) && recipe_.has_every_type ? Type::I64 : Type::I32;
+  const u32 kind = is_float(type) ? 0 : random_order_free(random_);
   const bool checks_result = random_.one_in(2);
   const Memory& memory = memory_for(Use::Tally, type, 2 * kind + (checks_result ? 1 : 0));
-  const Value value = pick(type).value;
+  // Floats add up the same in any order only if they are all equal.
+  const Value value = is_float(type) ? b.real(type, 0.3) : pick(type).value;
   Known index = pick_index(random_.one_in(2));
   if (!random_.one_in(4)) index = index_below(index, kOwnLength);
   guarded(memory, index, 1, [&](Value at, bool is_inside) {
@@ -94,6 +96,7 @@ void Generator::add_phase(const Statement& statement) {
       .known = outside.known, .open = {{branch}}, .temporaries = outside.temporaries, .checksum = b.local(b.word(1))};
   being_written_ = &common;
   add_region(statement.bodies[0], [&] {
+    if (random_.one_in(6)) add_subgroup_op();
     write_common(common);
     add_to_log(b.get(scope_.checksum));
   });

@@ -215,6 +215,7 @@ class Generator : Shader {
   void exit_past_bound(const Construct& loop, Value counter, const Values& values);
   void repeat(const Construct& loop);
   void add_loop(const Statement& statement);
+  void add_walk();
 
   const Recipe& recipe_;
   Random random_;  ///< The current statement's.

@@ -133,7 +133,7 @@ Generator::Value Generator::owner_in(const Memory& memory, Random& layout) {
 }
 
 /// Owners come in any order, and their slots lie side by side, in planes or in tiles. In an invocation's own memory
-/// a few may hang over one end.
+/// a few may hang over one end, or lie far past it.
 Generator::Known Generator::own_index(const Memory& memory, const Known& slot) {
   if (memory.storage > Storage::Shared) return slot;
   Random layout(memory.seed);
@@ -155,6 +155,10 @@ Generator::Known Generator::own_index(const Memory& memory, const Known& slot) {
   }
   const u32 used = count * memory.slots, most = used - 1 - (memory.slots - 1 - slot.most) * tile;
   if (is_common) return bounded(index, false, most);
+  if (memory.use != Use::Checksums && layout.one_in(8)) {  // every other vector points far away
+    const Value far = with(Op::Ishl, with(Op::Iand, owner, 8 << layout.below(2)), 21);
+    return bounded(plus(random_.one_in(2) ? disguised(bounded(index, false, most)) : index, far), false, ~0U);
+  }
   const u32 overhang = memory.use != Use::Checksums && layout.one_in(3) ? random_overhang(layout) : 0;
   if (recipe_.setting.guards_start) return bounded(affine(index, 1, -overhang), false, overhang != 0 ? ~0U : most);
   const u32 start = memory.length - used + overhang;

@@ -48,6 +48,11 @@ void Generator::repeat(const Construct& loop) {
       values[i] = params[1 + other];
     }
   }
+  // Here a param and its next value both have to cross a barrier.
+  if (random_.one_in(4) && is_uniform_here()) {
+    barrier();
+    observe(params[random_.below(params.size())]);
+  }
   const Value next = plus(params[0], loop.step);
   if (loop.tests_last) exit_past_bound(loop, next, values);
   values.insert(values.begin(), next);
@@ -92,6 +97,32 @@ void Generator::add_loop(const Statement& statement) {
   trips_here_ = trips_outside;
   scope_.known.resize(known_outside);
   close_construct();
+}
+
+// Each invocation goes along a row of its own, for a number of trips that the compiler cannot see.
+void Generator::add_walk() {
+  const Memory &input = memory_for(Use::Input, Type::Void, random_.below(6)), &own = pick_own_memory();
+  const bool reaches_own = random_.one_in(3);
+  const u32 pitch = reaches_own ? own.slots : 4 + random_.below(10), end = pitch - random_.below(2);
+  const Known row = index_below(pick_index(), input.length / pitch);
+  const u32 skew = random_.one_in(4) ? random_.below(7) : 0;  // the counter starts this far below zero
+  const Value start = b.alu(Op::Imul, {row.value, number(pitch).value}), bound = opaque(end - skew);
+
+  const Value loop = b.begin_loop({number(random_.below(2) - skew).value}), counter = b.function().params(loop)[0];
+  b.exit_if(b.alu(skew != 0 || random_.one_in(2) ? Op::Ige : Op::Uge, {counter, bound}), loop);
+  add_region({}, [&] {
+    const size_t known_outside = scope_.known.size();
+    const Known column = bounded(affine(counter, 1, skew), true, pitch - 1);
+    const u32 unused = recipe_.setting.guards_start ? 0 : input.length - (row.most + 1) * pitch;
+    access_records(
+        input,
+        bounded(affine(plus(start, column.value), 1, unused), row.is_uniform, unused + row.most * pitch + column.most),
+        1, Mix::Loads);
+    if (reaches_own) access_records(own, own_index(own, column), 1, random_.one_in(4) ? Mix::Both : Mix::Stores);
+    observe(scope_.known[known_outside].value);
+    b.repeat(loop, {affine(counter, 1, 1)});
+  });
+  b.end();
 }
 
 }  // namespace weft::test

@@ -123,13 +123,13 @@ void Generator::add_input() {
                                           Use::Table, Use::InputArray, Use::Push});
   const Memory& memory = use == Use::Push ? memory_for(use, Type::I32)
                                           : memory_for(use, Type::Void, random_.below(use == Use::Input ? 6 : 2));
-  const u32 count = memory.fields.size() == 1 && random_.one_in(3) ? std::min(2 + random_.below(7), memory.length) : 1;
+  const u32 count = memory.fields.size() == 1 && random_.one_in(2) ? std::min(2 + random_.below(7), memory.length) : 1;
   const u32 stride = random_.one_in(4) ? 1 + random_.below(4) : count, room = (memory.length - count) / stride + 1;
 
   Known index = pick_index(random_.one_in(5));
   if (random_.one_in(2)) index = index_below(index, room);
   const u64 most = index.most * stride;
-  const u32 overhang = random_.one_in(3) ? random_overhang(random_) : 0;
+  const u32 overhang = random_.below(3) < (is_checked(memory) ? 2U : 1U) ? random_overhang(random_) : 0;
   Known first = bounded(affine(index.value, stride, 0), index.is_uniform, most);
   if (recipe_.setting.guards_start && overhang != 0) {
     first = bounded(affine(first.value, 1, -overhang), index.is_uniform, ~0U);

@@ -25,6 +25,7 @@ std::vector<Kind> random_menu(Random& random, Coupling coupling) {
       {Kind::Input, 8},
       {Kind::Own, 8},
       {Kind::Temporary, 1},
+      {Kind::Walk, 2},
       {Kind::If, 6},
       {Kind::Block, 2},
       {Kind::Loop, 7},
@@ -135,10 +136,10 @@ class Shrinker {
 }  // namespace
 
 Recipe random_recipe(u64 seed) {
-  constexpr std::array<u32, 3> kShapes[] = {{1, 1, 1},  {2, 1, 1},  {3, 1, 1},   {4, 1, 1},   {8, 1, 1},  {13, 1, 1},
-                                            {16, 1, 1}, {24, 1, 1}, {32, 1, 1},  {32, 1, 1},  {64, 1, 1}, {64, 1, 1},
-                                            {70, 1, 1}, {96, 1, 1}, {128, 1, 1}, {4, 4, 1},   {6, 2, 1},  {8, 8, 1},
-                                            {16, 3, 1}, {32, 2, 1}, {1, 24, 1},  {10, 10, 1}, {2, 3, 5},  {4, 2, 4}};
+  constexpr std::array<u32, 3> kShapes[] = {
+      {1, 1, 1},  {2, 1, 1},  {3, 1, 1},  {4, 1, 1},  {8, 1, 1},   {13, 1, 1},  {16, 1, 1}, {24, 1, 1}, {32, 1, 1},
+      {32, 1, 1}, {64, 1, 1}, {64, 1, 1}, {70, 1, 1}, {96, 1, 1},  {128, 1, 1}, {4, 4, 1},  {6, 2, 1},  {8, 2, 1},
+      {8, 8, 1},  {16, 3, 1}, {32, 2, 1}, {1, 24, 1}, {10, 10, 1}, {2, 3, 5},   {4, 2, 4}};
   constexpr const char* kOptionalPasses[] = {"split", "remove-dead", "flatten", "unroll", "forward", "schedule"};
   Random random(seed);
   Recipe recipe{.seed = random.bits(), .local_size = random.pick(kShapes)};
@@ -147,7 +148,7 @@ Recipe random_recipe(u64 seed) {
   if (recipe.coupling == Coupling::Barriers && volume(recipe.local_size) <= 32)
     recipe.local_size = random.pick(kShapes);
   const u32 size = volume(recipe.local_size);
-  Setting& setting = recipe.setting = {.groups = {1 + random.below(size <= 16 ? 96 / (size + 4) : 3),
+  Setting& setting = recipe.setting = {.groups = {1 + random.below(std::max(200 / (size + 6), 3U)),
                                                   random.one_in(3) ? 2U : 1U, random.one_in(10) ? 2U : 1U},
                                        .subgroup_size = 4U << seed % 5,
                                        .threads = 1 + random.below(3),

@@ -20,6 +20,7 @@ struct Statement {
     Own,
     OwnAtomic,
     Temporary,
+    Walk,
     Subgroup,
     Tally,
     ReadCommon,
