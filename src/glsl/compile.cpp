@@ -10,6 +10,7 @@
 #include <mutex>
 #include <sstream>
 
+#include "glsl/high_bytes.h"
 #include "ir/fail.h"
 
 namespace weft::glsl {
@@ -25,12 +26,12 @@ class FileIncluder : public glslang::TShader::Includer {
 
   // Where this finds nothing, glslang asks includeSystem().
   IncludeResult* includeLocal(const char* name, const char* includer, size_t depth) override {
-    return open(std::filesystem::path(includer).parent_path() / name, depth);
+    return open(std::filesystem::path(restore_high_bytes(includer)).parent_path() / restore_high_bytes(name), depth);
   }
 
   IncludeResult* includeSystem(const char* name, const char* /*includer*/, size_t depth) override {
     for (const std::string& folder : folders_)
-      if (IncludeResult* result = open(std::filesystem::path(folder) / name, depth)) return result;
+      if (IncludeResult* result = open(std::filesystem::path(folder) / restore_high_bytes(name), depth)) return result;
     return nullptr;
   }
 
@@ -49,8 +50,9 @@ class FileIncluder : public glslang::TShader::Includer {
       if (depth > kMaxIncludeDepth)
         fail_limit("{}: includes nest deeper than the limit of {}", path.string(), kMaxIncludeDepth);
       if (texts_.size() >= kMaxIncludes) fail_limit("{}: past the limit of {} includes", path.string(), kMaxIncludes);
-      const std::string_view text = utf8_text(texts_.emplace_back(read_file(path)), path.native());
-      return &results_.emplace_back(path.lexically_normal(), text.data(), text.size(), nullptr);
+      const std::string& text = texts_.emplace_back(hide_high_bytes(utf8_text(read_file(path), path.native())));
+      return &results_.emplace_back(hide_high_bytes(path.lexically_normal().native()), text.data(), text.size(),
+                                    nullptr);
     } catch (const Error&) {
       error_ = std::current_exception();
       return nullptr;
@@ -76,7 +78,7 @@ std::string preamble_of(const Options& options) {
     const std::string value = equals == std::string::npos ? "1" : define.substr(equals + 1);
     preamble += fmt::format("#define {} {}\n", define.substr(0, equals), value);
   }
-  return preamble;
+  return hide_high_bytes(preamble);
 }
 
 void set_target(glslang::TShader& shader, u32 vulkan_minor) {
@@ -94,7 +96,7 @@ void set_target(glslang::TShader& shader, u32 vulkan_minor) {
   constexpr std::string_view kMark = "ERROR: ";
   std::string errors;
   bool follows_error = false;
-  std::istringstream lines(log);
+  std::istringstream lines(restore_high_bytes(log));
   for (std::string line; std::getline(lines, line);) {
     if (follows_error && line.starts_with("  ")) {
       errors += "\n" + line;
@@ -123,7 +125,7 @@ std::vector<u32> to_spirv(const glslang::TIntermediate& tree, bool debug_info, c
   for (std::string line; std::getline(lines, line);)
     if (line.starts_with("Missing functionality") || line.starts_with("error"))
       fail_unsupported("{}: glslang cannot translate it: {}", path, line);
-  return words;
+  return restore_high_bytes(words);
 }
 
 }  // namespace
@@ -134,10 +136,10 @@ std::vector<u32> compile(std::string_view source, const Options& options) {
 
   const std::string path = options.path.empty() ? "shader" : options.path;
   if (source.size() > kMaxShaderBytes) fail_limit("{} is past the limit of {} MiB", path, kMaxShaderBytes >> 20);
-  source = utf8_text(source, path);
-  const char* const text = source.data();
-  const char* const name = path.c_str();
-  const int length = static_cast<int>(source.size());
+  const std::string hidden_text = hide_high_bytes(utf8_text(source, path)), hidden_path = hide_high_bytes(path);
+  const char* const text = hidden_text.data();
+  const char* const name = hidden_path.c_str();
+  const int length = static_cast<int>(hidden_text.size());
   const std::string preamble = preamble_of(options);
   const auto messages = static_cast<EShMessages>(EShMsgSpvRules | EShMsgVulkanRules |
                                                  (options.debug_info ? EShMsgDebugInfo : EShMsgDefault));

@@ -73,6 +73,23 @@ TEST_F(Files, MayBeSavedOnWindows) {
   EXPECT_THAT(refusal(save("wide.comp", std::string_view("\xff\xfe#\0v\0", 6))), HasSubstr("UTF-16"));
 }
 
+TEST_F(Files, KeepTextThatIsNotAscii) {
+  const std::string accent = "\xc3\xa9";
+  std::string comment = "//";
+  for (u32 i = 0; i < 50'000; ++i) comment += accent;  // more than one instruction holds
+  save(accent + ".glsl", "// " + accent);
+  for (const std::string shift : {"", "a", "ab", "abc"}) {
+    const std::string format = shift + accent;
+    const std::string source = "#version 450\n#extension GL_EXT_debug_printf : enable\n#include \"" + accent +
+                               ".glsl\"\nvoid main() { debugPrintfEXT(\"" + format + "\"); }\n//" + shift + comment;
+    const std::string path = save(format + ".comp", source);
+    const ir::Module module = spirv::read(load(path, {.debug_info = true}));
+    const std::vector<std::string> strings(module.strings.begin(), module.strings.end());
+    EXPECT_THAT(strings, testing::IsSupersetOf({format, path, source}));
+  }
+  EXPECT_THAT(refusal(save(accent + ".comp", "#version 450\n#error " + accent)), HasSubstr(accent + ".comp:2: "));
+}
+
 TEST_F(Files, GiveTheirStageByName) {
   EXPECT_EQ(spirv::read(load(save("a.Vert.glsl", kEmptyShader))).stage, ir::Stage::Vertex);
   EXPECT_EQ(spirv::read(load(save("a.glsl", kEmptyShader), {.stage = ir::Stage::Fragment})).stage, ir::Stage::Fragment);
