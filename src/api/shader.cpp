@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "binding/constants.h"
 #include "binding/descriptors.h"
 #include "engine.h"
 #include "glsl/compile.h"
@@ -33,18 +34,9 @@ ir::Module read_module(std::span<const u32> words, const SourceOptions& options,
   return spirv::read(words, chosen);
 }
 
-binding::ScalarType type_of(const ir::SpecValue& spec) { return {spec.type, spec.is_signed && is_int(spec.type)}; }
-
 opt::SpecOverride override_for(const ir::Module& module, const CompileOptions::Constant& given) {
-  std::string known;
-  for (const ir::SpecValue& spec : module.spec_values) {
-    if (spec.op != ir::Op::Spec) continue;
-    if (!given.name.empty() && (spec.name == given.name || std::to_string(spec.constant_id) == given.name))
-      return {spec.constant_id, api::bits_as(given.value, type_of(spec), given.name)};
-    known += fmt::format("\n  {}: {}", spec.constant_id, spec.name);
-  }
-  fail_invalid("the shader has no specialisation constant `{}`. It has{}", given.name,
-               known.empty() ? " none." : ":" + known);
+  const ir::SpecValue& spec = binding::find_constant(module, given.name);
+  return {spec.constant_id, api::bits_as(given.value, binding::type_of(spec), given.name)};
 }
 
 Binding::Kind kind_of(const ir::Variable& variable, const ir::DataType& type) {
@@ -124,8 +116,8 @@ std::vector<SpecialisationConstant> Shader::specialisation_constants() const {
   std::vector<SpecialisationConstant> constants;
   for (const ir::SpecValue& spec : state_->module.spec_values)
     if (spec.op == ir::Op::Spec)
-      constants.push_back(
-          {spec.name, name_of(type_of(spec)), spec.constant_id, format_scalar(spec.bits, type_of(spec))});
+      constants.push_back({spec.name, name_of(binding::type_of(spec)), spec.constant_id,
+                           format_scalar(spec.bits, binding::type_of(spec))});
   return constants;
 }
 

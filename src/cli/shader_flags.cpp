@@ -1,5 +1,6 @@
 #include "cli/shader_flags.h"
 
+#include "binding/constants.h"
 #include "cli/files.h"
 #include "cli/load_guard.h"
 #include "cli/values.h"
@@ -11,28 +12,12 @@
 namespace weft::cli {
 namespace {
 
-ScalarType type_of(const ir::SpecValue& spec) { return {spec.type, spec.is_signed && ir::is_int(spec.type)}; }
-
-[[noreturn]] void fail_unknown_spec(const ir::Module& module, std::string_view name) {
-  std::string known;
-  for (const ir::SpecValue& spec : module.spec_values) {
-    if (spec.op != ir::Op::Spec) continue;
-    known += fmt::format("\n  {}: {} {}{}= {}", spec.constant_id, name_of(type_of(spec)), spec.name,
-                         spec.name.empty() ? "" : " ", format_scalar(spec.bits, type_of(spec)));
-  }
-  fail_invalid("the shader has no specialisation constant `{}`. It has{}", name,
-               known.empty() ? " none." : ":" + known);
-}
-
 opt::SpecOverride spec_override(const ir::Module& module, const Assignment& given) {
-  for (const ir::SpecValue& spec : module.spec_values) {
-    if (spec.op != ir::Op::Spec || (spec.name != given.name && std::to_string(spec.constant_id) != given.name))
-      continue;
-    const std::optional<u64> bits = parse_scalar(given.value, type_of(spec));
-    if (!bits) fail_invalid("--spec {}: `{}` is not a value of {}", given.name, given.value, name_of(type_of(spec)));
-    return {spec.constant_id, *bits};
-  }
-  fail_unknown_spec(module, given.name);
+  const ir::SpecValue& spec = binding::find_constant(module, given.name);
+  const ScalarType type = binding::type_of(spec);
+  const std::optional<u64> bits = parse_scalar(given.value, type);
+  if (!bits) fail_invalid("--spec {}: `{}` is not a value of {}", given.name, given.value, name_of(type));
+  return {spec.constant_id, *bits};
 }
 
 }  // namespace

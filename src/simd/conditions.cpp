@@ -11,16 +11,17 @@ using namespace ir;
 
 constexpr u32 kMaxTermDepth = 6;
 
-// The least and greatest of a word's lanes, in 64 bits. `high` passes the type's maximum if they wrap.
+// The least of a word's lanes, in 64 bits, and how far the greatest is above it: past the type's maximum if they wrap.
 struct Extent {
-  Value low, high;
+  Value low;
+  i64 span;
 };
 
 Extent extent_of(Gang& gang, Value value, u32 part, bool is_signed) {
   const Steps& steps = gang.shapes.steps(gang.shapes[value]);
   const auto [least, most] = std::minmax_element(steps.begin(), steps.begin() + gang.size);
-  const Value low = gang.b.alu(is_signed ? Op::I2i : Op::U2u, Type::I64, {gang.plus(gang.base(value, part), *least)});
-  return {low, gang.plus(low, i64{*most} - *least)};
+  return {gang.b.alu(is_signed ? Op::I2i : Op::U2u, Type::I64, {gang.plus(gang.base(value, part), *least)}),
+          i64{*most} - *least};
 }
 
 // Whether all lanes of `small` are below those of `large`, or at most equal to them.
@@ -30,9 +31,11 @@ Value is_surely_below(Gang& gang, Value small, Value large, bool is_signed, bool
   const u32 count = std::max(gang.count_of_parts(gang.shapes[small]), gang.count_of_parts(gang.shapes[large]));
   for (u32 part = 0; part < count; ++part) {
     const Extent x = extent_of(gang, small, part, is_signed), y = extent_of(gang, large, part, is_signed);
-    result = gang.both(result, allows_equal ? b.alu(Op::Ige, {y.low, x.high}) : b.alu(Op::Ilt, {x.high, y.low}));
-    if (y.high != y.low)
-      result = gang.both(result, b.alu(Op::Ilt, {y.high, b.constant(Type::I64, u64{1} << (is_signed ? 31 : 32))}));
+    // The span goes on the side of the bound, which can then leave the loop.
+    result = gang.both(result, b.alu(Op::Ilt, {x.low, gang.plus(y.low, (allows_equal ? 1 : 0) - x.span)}));
+    if (y.span != 0)
+      result =
+          gang.both(result, b.alu(Op::Ilt, {y.low, b.constant(Type::I64, (i64{1} << (is_signed ? 31 : 32)) - y.span)}));
   }
   return result;
 }
