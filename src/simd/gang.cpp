@@ -38,11 +38,17 @@ Value Gang::base(Value value, u32 part) {
   return deferred_sizes_[value] != 0 ? lanes(value, part) : plus(stored(value, part), steps(shapes[value], part)[0]);
 }
 
+// A value that has a base is computed from its operands' bases.
+Value Gang::operand(Value user, size_t i, u32 part) {
+  const Value arg = in[user].args[i];
+  return shapes[user].level == Level::Lane ? lanes(arg, part) : base(arg, part);
+}
+
 Value Gang::lanes(Value value, u32 part) {
   if (deferred_sizes_[value] != 0) {
     const Inst& inst = in[value];
-    if (inst.op == Op::Inot) return negate(lanes(inst.args[0], part));
-    return b.alu(inst.op == Op::InRange ? Op::Ult : inst.op, {lanes(inst.args[0], part), lanes(inst.args[1], part)});
+    if (inst.op == Op::Inot) return negate(operand(value, 0, part));
+    return b.alu(inst.op == Op::InRange ? Op::Ult : inst.op, {operand(value, 0, part), operand(value, 1, part)});
   }
   const Value kept = stored(value, part);
   if (shapes[value].steps == kNoSteps) return kept;
@@ -106,13 +112,11 @@ void Gang::compute(Value value) {
       inst.type == Type::I32 && !in.constant(inst.args.empty() ? value : inst.args.back()) &&
       (inst.op == Op::Udiv || inst.op == Op::Umod || inst.op == Op::Idiv || inst.op == Op::Irem || inst.op == Op::Imod);
 
-  const std::span<const Value> source_args = inst.args;
   std::array<Value, 4> args;
-  inst.args = std::span(args).first(source_args.size());
+  inst.args = std::span(args).first(inst.args.size());
   Parts parts;
   for (u32 part = 0; part < count_of_parts(shape); ++part) {
-    for (size_t i = 0; i < source_args.size(); ++i)
-      args[i] = shape.level == Level::Lane ? lanes(source_args[i], part) : base(source_args[i], part);
+    for (size_t i = 0; i < inst.args.size(); ++i) args[i] = operand(value, i, part);
     const bool divides_vectors = is_division && (b[args[0]].is_vector || b[args[1]].is_vector);
     if (divides_vectors) {
       parts[part] = emit_division(b, inst.op, args[0], args[1]);

@@ -91,6 +91,7 @@ class Gang {
 
  private:
   ir::Value stored(ir::Value value, u32 part);
+  ir::Value operand(ir::Value user, size_t i, u32 part);
   ir::Value with_constant_last(const ir::Inst& inst);
   bool defer(ir::Value value);
 

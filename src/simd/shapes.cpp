@@ -2,6 +2,7 @@
 #include "simd/shapes.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "opt/structure.h"
 #include "simd/queries.h"
@@ -16,8 +17,6 @@ constexpr u32 kRoundsForBits = 2;
 constexpr u32 kRoundsForShapes = 12;
 
 constexpr u8 kRoundBits = 16;
-
-Op unsigned_twin(Op op) { return op == Op::Idiv ? Op::Udiv : op == Op::Irem || op == Op::Imod ? Op::Umod : op; }
 
 }  // namespace
 
@@ -67,11 +66,10 @@ Shape Shapes::of_instruction(const Inst& inst) {
   if (has(inst.op, kAlu) || inst.op == Op::InRange) {
     std::array<Shape, 4> operands;
     for (size_t i = 0; i < inst.args.size(); ++i) operands[i] = shapes_[inst.args[i]];
-    const bool is_clamp = inst.op == Op::Imin || inst.op == Op::Imax || inst.op == Op::Umin || inst.op == Op::Umax;
-    if (view_ == View::Hopeful && is_clamp && operands[0].is_scalar() != operands[1].is_scalar())
-      return operands[operands[0].is_scalar() ? 1 : 0];
-    return of_op(view_ == View::Hopeful ? unsigned_twin(inst.op) : inst.op, function_->type(inst.args[0]), inst.type,
-                 std::span(operands).first(inst.args.size()));
+    const auto used = std::span(operands).first(inst.args.size());
+    if (view_ == View::Hopeful)
+      if (const auto shape = hope_for(inst, used)) return *shape;
+    return of_op(inst.op, function_->type(inst.args[0]), inst.type, used);
   }
   if (inst.op == Op::Const) return of_constant(inst.type, inst.imm);
   if (inst.op == Op::GangLane || inst.op == Op::LocalIndex)
@@ -93,6 +91,24 @@ Shape Shapes::of_instruction(const Inst& inst) {
   if (level == Level::Lane) return Shape::of_data();
   const bool is_round = view_ == View::Hopeful && inst.op == Op::LoadAt && inst.type == Type::I32;
   return {.level = level, .known_bits = is_round ? kRoundBits : u8{0}};
+}
+
+std::optional<Shape> Shapes::hope_for(const Inst& inst, std::span<const Shape> operands) {
+  const Shape &x = operands.front(), &y = operands.back();
+  const auto with = [&](Op op, u32 constant) {
+    return of_op(op, inst.type, inst.type, std::array{x, of_constant(inst.type, constant)});
+  };
+  const bool is_by_power = y.is_uniform() && y.is_known() && std::has_single_bit(y.residue);
+  switch (inst.op) {
+    case Op::Imin:
+    case Op::Imax:
+    case Op::Umin:
+    case Op::Umax: return x.is_scalar() == y.is_scalar() ? std::nullopt : std::optional(x.is_scalar() ? y : x);
+    case Op::Idiv: return is_by_power ? std::optional(with(Op::Ushr, std::countr_zero(y.residue))) : std::nullopt;
+    case Op::Irem:
+    case Op::Imod: return is_by_power ? std::optional(with(Op::Iand, y.residue - 1)) : std::nullopt;
+    default: return std::nullopt;
+  }
 }
 
 void Shapes::visit_jump(Value jump) {

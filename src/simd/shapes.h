@@ -34,6 +34,7 @@ class Shapes : public ShapeAlgebra {
 
   void visit(ir::Value value);
   Shape of_instruction(const ir::Inst& inst);
+  std::optional<Shape> hope_for(const ir::Inst& inst, std::span<const Shape> operands);
   void visit_jump(ir::Value jump);
   void merge_into(ir::ValueRange receivers, std::span<const ir::Value> values, bool blends);
   void raise(bool& flag, bool value);

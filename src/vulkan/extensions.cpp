@@ -13,7 +13,6 @@ struct ExtensionInfo {
 #define EXTENSION(name, stem) {VK_##stem##_EXTENSION_NAME, VK_##stem##_SPEC_VERSION},
 constexpr ExtensionInfo kInstanceExtensions[] = {
     // clang-format off
-    EXTENSION(, KHR_DEVICE_GROUP_CREATION)
     EXTENSION(, KHR_EXTERNAL_FENCE_CAPABILITIES)
     EXTENSION(, KHR_EXTERNAL_MEMORY_CAPABILITIES)
     EXTENSION(, KHR_EXTERNAL_SEMAPHORE_CAPABILITIES)

@@ -108,7 +108,7 @@ TEST(ShaderApi, NamesWhatIsWrongWithAShader) {
   EXPECT_THAT([] { Shader::from_glsl("#version 450\nvoid main() { oops; }"); }, refuses(":2"));
   EXPECT_THAT([] { Shader::load(TEST_DIR "/absent.comp"); }, refuses("absent.comp"));
   EXPECT_THROW(Shader::from_spirv(scaling().spirv().first(20)), Error);
-  EXPECT_THAT([] { scaling().compile({.constants = {{"bais", 1}}}); }, refuses("7: bias"));
+  EXPECT_THAT([] { scaling().compile({.constants = {{"bais", 1}}}); }, refuses("7: int bias"));
   EXPECT_THAT([] { scaling().compile({.constants = {{"bias", 0.5}}}); }, refuses("cannot hold 0.5"));
   EXPECT_THAT([] { scaling().compile({.constants = {{"1", 2000}}}); }, refuses("1024 invocations"));
 }
