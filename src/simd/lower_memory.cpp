@@ -28,6 +28,14 @@ struct Path {
 // What a path comes down to where control flow or a select merges it with another.
 constexpr std::array kMergedFields{&Path::base, &Path::offset, &Path::is_valid, &Path::size};
 
+// The invocations do that together, and then meet at a barrier.
+bool clears_shared_memory(const Module& module) {
+  return module.main().contains([&](const Inst& inst) {
+    const Variable* variable = opt::variable_of(module, inst);
+    return variable != nullptr && variable->storage == Storage::Shared && variable->is_zeroed;
+  });
+}
+
 class MemoryLowering : public Rewriter {
  public:
   MemoryLowering(Module& module, const Target& target, const opt::Options& options, Builder& builder)
@@ -36,7 +44,7 @@ class MemoryLowering : public Rewriter {
         lanes_(target.lanes),
         checks_buffers_(options.robust),
         checks_indices_(options.robust && !options.trusts_inner_indices),
-        has_barriers_(in.contains(is_workgroup_barrier)),
+        has_barriers_(in.contains(is_workgroup_barrier) || clears_shared_memory(module)),
         facts_({module.local_size(), module.subgroup_size}),
         memory_(module, target, has_barriers_ ? (module.invocation_count() / kMaxGang + 1) * kMaxGang : kMaxGang),
         path_numbers_(in.size()) {
@@ -289,15 +297,13 @@ class MemoryLowering : public Rewriter {
 
   void clear_zeroed_variables() {
     Table<VariableId, u8> is_done(module_.variables.size());
-    bool clears_shared = false;
     for (const Value value : in.values()) {
       if (in[value].op != Op::Variable) continue;
       const Variable& variable = module_.variables[VariableId(in[value].imm)];
       if (!variable.is_zeroed || !variable.table.empty() || is_done[VariableId(in[value].imm)]++ != 0) continue;
       clear(root(value), variable.type);
-      clears_shared |= variable.storage == Storage::Shared;
     }
-    if (clears_shared) b.emit(Op::Barrier, Type::Void, {}, to_imm(Fence{}));
+    if (clears_shared_memory(module_)) b.emit(Op::Barrier, Type::Void, {}, to_imm(Fence{}));
   }
 
   // Each invocation clears its own private words, and its share of the shared ones.

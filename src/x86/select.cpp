@@ -157,7 +157,9 @@ std::vector<Reg> Selector::make_args(std::span<const Value> values, ValueRange r
   std::vector<Reg> args;
   for (u32 i = 0; i < receivers.size(); ++i) {
     const Inst& inst = in_[values[i]];
-    const bool is_undefined = inst.op == Op::Undef || (inst.op == Op::Splat && in_[inst.args[0]].op == Op::Undef);
+    // Even an undefined bool must be 0 or 1 in a general register, or `undefined | true` would not be true.
+    const bool is_undefined = (inst.op == Op::Undef || (inst.op == Op::Splat && in_[inst.args[0]].op == Op::Undef)) &&
+                              (inst.type != Type::Bool || lives_in_vectors(receivers[i]));
     for (u32 half = 0; half < register_count(receivers[i]); ++half)
       args.push_back(is_undefined ? Reg() : lives_in_vectors(receivers[i]) ? vec(values[i], half) : gpr(values[i]));
   }
