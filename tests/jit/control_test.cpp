@@ -131,6 +131,11 @@ TEST(Control, Switches) {
     return h;)");
 }
 
+TEST(Control, AnEdgeTestWhoseBoundWrapsAround) {
+  expect_agreement("if (three < me - three) return data[me] + x; return u;");
+  expect_agreement("if (int(three) < int(me + 0x7ffffffb + three)) return data[me] + x; return u;");
+}
+
 TEST(Control, WalksAlongRows) {
   for (const std::string trips :
        {"uint k = 0; k < u % 14", "uint k = three; k < u % 9", "int k = -2; k < int(u % 11) - 3",
