@@ -57,10 +57,10 @@ void share_slots(const MachineCode& code, const Liveness& liveness, Lifetimes& l
       const Position taken_until = std::exchange(free_from[param.reg], liveness.end(id));
       if (!arg || !lifetimes[arg].is_spilled() || lifetimes[arg].shares_with || arg == param.reg) continue;
       Lifetime &own = lifetimes[arg], &shared = lifetimes[param.reg];
+      // An instruction writes its result after it has read, but a jump's moves to a param may come in any order.
+      const Position last_read = liveness.last_use(param.reg) + (own.start == liveness.definition(arg) ? 0 : 1);
       const bool is_back_edge = block.target <= id;
-      if (own.end != liveness.end(id) || own.start <= taken_until ||
-          (is_back_edge && own.start < liveness.last_use(param.reg)))
-        continue;
+      if (own.end != liveness.end(id) || own.start <= taken_until || (is_back_edge && own.start < last_read)) continue;
       own.shares_with = param.reg;
       shared.start = std::min(shared.start, own.start);
     }

@@ -68,6 +68,15 @@ u32 FunctionWriter::write_compound(ir::Value value) {
     case ir::Op::B2i: return emit(spv::OpSelect, type, {arg(0), constant(inst.type, 1), constant(inst.type, 0)});
     case ir::Op::B2f: return emit(spv::OpSelect, type, {arg(0), real(1), real(0)});
     case ir::Op::Fsat: return glsl(GLSLstd450NClamp, type, {arg(0), real(0), real(1)});
+    // Of two zeros these give the second, which NMin and NMax need not.
+    case ir::Op::Fmin:
+    case ir::Op::Fmax: {
+      const std::optional<u64> first = f_.constant(inst.args[0]);
+      if (!first || ir::float_value(inst.type, *first) != 0) return 0;
+      const u32 test = inst.op == ir::Op::Fmin ? spv::OpFOrdLessThanEqual : spv::OpFOrdGreaterThanEqual;
+      const u32 is_second = emit(test, type_of(ir::Type::Bool), {arg(1), arg(0)});
+      return emit(spv::OpSelect, type, {is_second, arg(1), arg(0)});
+    }
     case ir::Op::Ldexp: return glsl(GLSLstd450Ldexp, type, {arg(0), stored_form(inst.args[1], true)});
     case ir::Op::PackHalf:
       return glsl(GLSLstd450PackHalf2x16, type,
