@@ -1,5 +1,6 @@
 #include "glsl/compile.h"
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <unistd.h>
 
@@ -80,8 +81,10 @@ TEST_F(Files, KeepTextThatIsNotAscii) {
   save(accent + ".glsl", "// " + accent);
   for (const std::string shift : {"", "a", "ab", "abc"}) {
     const std::string format = shift + accent;
-    const std::string source = "#version 450\n#extension GL_EXT_debug_printf : enable\n#include \"" + accent +
-                               ".glsl\"\nvoid main() { debugPrintfEXT(\"" + format + "\"); }\n//" + shift + comment;
+    const std::string source = fmt::format(
+        "#version 450\n#extension GL_EXT_debug_printf : enable\n#include \"{}.glsl\"\n"
+        "void main() {{ debugPrintfEXT(\"{}\"); }}\n//{}{}",
+        accent, format, shift, comment);
     const std::string path = save(format + ".comp", source);
     const ir::Module module = spirv::read(load(path, {.debug_info = true}));
     const std::vector<std::string> strings(module.strings.begin(), module.strings.end());

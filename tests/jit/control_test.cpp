@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "agreement.h"
 
 namespace weft::test {
@@ -137,13 +139,16 @@ TEST(Control, AnEdgeTestWhoseBoundWrapsAround) {
 }
 
 TEST(Control, WalksAlongRows) {
-  for (const std::string trips :
-       {"uint k = 0; k < u % 14", "uint k = three; k < u % 9", "int k = -2; k < int(u % 11) - 3",
-        "uint k = -three; k < ~(u & 3)", "int k = 0x7ffffff9; k < 0x7fffffff - int(u & 3)"}) {
-    const std::string first = trips.substr(trips.find('=') + 1, trips.find(';') - trips.find('=') - 1);
-    const std::string loop = "for (" + trips + "; ++k) ", column = "uint(k) - uint(" + first + ")";
-    expect_agreement(loop + "x = stir(x, data[me * (three + 11) + " + column + "]); return x;");
-    expect_agreement("if (id < 256) " + loop + "spare[id * 16 + " + column + "] = ++x; return x;");
+  constexpr std::array<const char*, 3> kLoops[] = {{"uint", "0", "u % 14"},
+                                                   {"uint", "three", "u % 9"},
+                                                   {"int", "-2", "int(u % 11) - 3"},
+                                                   {"uint", "-three", "~(u & 3)"},
+                                                   {"int", "0x7ffffff9", "0x7fffffff - int(u & 3)"}};
+  for (const auto& [type, first, bound] : kLoops) {
+    const std::string loop = fmt::format("for ({} k = {}; k < {}; ++k)", type, first, bound);
+    const std::string column = fmt::format("uint(k) - uint({})", first);
+    expect_agreement(fmt::format("{} x = stir(x, data[me * (three + 11) + {}]); return x;", loop, column));
+    expect_agreement(fmt::format("if (id < 256) {} spare[id * 16 + {}] = ++x; return x;", loop, column));
   }
 }
 
