@@ -1,6 +1,7 @@
 #include "device.h"
 
 #include <cstring>
+#include <utility>
 
 namespace {
 
@@ -24,7 +25,7 @@ bool needs_64_bits(std::span<const char> spirv, const VkPhysicalDeviceFeatures& 
 
 Device::Device(const Kernel& kernel, bool robust) : kernel_(kernel) {
   open(robust);
-  bind_buffers();
+  bind_resources();
 }
 
 void Device::open(bool robust) {
@@ -53,34 +54,85 @@ void Device::open(bool robust) {
   CALL(vkCreateCommandPool, device_, &pool_info, nullptr, &pool_);
 }
 
-VkBuffer Device::make_buffer(std::size_t bytes) {
+VkDeviceMemory Device::allocate(const VkMemoryRequirements& needs, VkMemoryPropertyFlags wanted) const {
+  VkPhysicalDeviceMemoryProperties kinds;
+  vkGetPhysicalDeviceMemoryProperties(physical_, &kinds);
+  std::uint32_t type = 0;
+  while ((needs.memoryTypeBits >> type & 1) == 0 || (kinds.memoryTypes[type].propertyFlags & wanted) != wanted) ++type;
+  const VkMemoryAllocateInfo allocation{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, nullptr, needs.size, type};
+  VkDeviceMemory memory{};
+  CALL(vkAllocateMemory, device_, &allocation, nullptr, &memory);
+  return memory;
+}
+
+VkBuffer Device::make_buffer(std::size_t bytes, void*& contents) const {
   const VkBufferCreateInfo info{VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, nullptr, 0, bytes,
-                                VK_BUFFER_USAGE_STORAGE_BUFFER_BIT};
+                                VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_SRC_BIT};
   VkBuffer buffer{};
   CALL(vkCreateBuffer, device_, &info, nullptr, &buffer);
   VkMemoryRequirements needs;
   vkGetBufferMemoryRequirements(device_, buffer, &needs);
-  VkPhysicalDeviceMemoryProperties kinds;
-  vkGetPhysicalDeviceMemoryProperties(physical_, &kinds);
-
   // Vulkan promises such a type for every buffer.
-  constexpr VkMemoryPropertyFlags kWanted = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
-  std::uint32_t type = 0;
-  while ((needs.memoryTypeBits >> type & 1) == 0 || (kinds.memoryTypes[type].propertyFlags & kWanted) != kWanted)
-    ++type;
-  const VkMemoryAllocateInfo allocation{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, nullptr, needs.size, type};
-  VkDeviceMemory memory{};
-  CALL(vkAllocateMemory, device_, &allocation, nullptr, &memory);
+  VkDeviceMemory memory = allocate(needs, VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT);
   CALL(vkBindBufferMemory, device_, buffer, memory, 0);
-  CALL(vkMapMemory, device_, memory, 0, VK_WHOLE_SIZE, 0, &mapped.emplace_back());
+  CALL(vkMapMemory, device_, memory, 0, VK_WHOLE_SIZE, 0, &contents);
   return buffer;
 }
 
-void Device::bind_buffers() {
-  constexpr VkDescriptorType kStorage = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
-  const auto count = static_cast<std::uint32_t>(kernel_.buffers.size());
+VkDescriptorImageInfo Device::make_texture(const TexturePlan& plan, std::uint32_t seed) const {
+  const VkImageCreateInfo info = plan.image();
+  VkImage image{};
+  CALL(vkCreateImage, device_, &info, nullptr, &image);
+  VkMemoryRequirements needs;
+  vkGetImageMemoryRequirements(device_, image, &needs);
+  CALL(vkBindImageMemory, device_, image, allocate(needs, 0), 0);
+  void* texels = nullptr;
+  VkBuffer staging = make_buffer(plan.bytes(), texels);
+  plan.fill(texels, seed);
+
+  VkCommandBuffer commands = begin_commands();
+  VkImageMemoryBarrier barrier{.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
+                               .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
+                               .dstAccessMask = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT,
+                               .image = image,
+                               .subresourceRange = {plan.aspect(), 0, plan.levels, 0, plan.layers()}};
+  const auto change_layout = [&](VkImageLayout layout) {
+    constexpr VkPipelineStageFlags kAll = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
+    barrier.oldLayout = std::exchange(barrier.newLayout, layout);
+    vkCmdPipelineBarrier(commands, kAll, kAll, 0, 0, nullptr, 0, nullptr, 1, &barrier);
+  };
+  change_layout(VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL);
+  vkCmdCopyBufferToImage(commands, staging, image, barrier.newLayout, plan.levels, plan.copies().data());
+  change_layout(VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL);
+  CALL(vkEndCommandBuffer, commands);
+  run(commands);
+
+  const VkImageViewCreateInfo view{VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
+                                   nullptr,
+                                   0,
+                                   image,
+                                   plan.view,
+                                   plan.format,
+                                   {},
+                                   barrier.subresourceRange};
+  VkDescriptorImageInfo texture{.imageLayout = barrier.newLayout};
+  CALL(vkCreateImageView, device_, &view, nullptr, &texture.imageView);
+  CALL(vkCreateSampler, device_, &plan.sampler, nullptr, &texture.sampler);
+  return texture;
+}
+
+void Device::bind_resources() {
+  constexpr VkDescriptorType kStorage = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+                             kTexture = VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
+  const auto buffers = static_cast<std::uint32_t>(kernel_.buffers.size());
+  const auto count = static_cast<std::uint32_t>(buffers + kernel_.textures.size());
   std::vector<VkDescriptorSetLayoutBinding> slots(count);
-  for (std::uint32_t i = 0; i < count; ++i) slots[i] = {i, kStorage, 1, VK_SHADER_STAGE_COMPUTE_BIT};
+  std::vector<VkDescriptorPoolSize> sizes(count);
+  for (std::uint32_t i = 0; i < count; ++i) {
+    sizes[i] = {i < buffers ? kStorage : kTexture,
+                i < buffers ? kernel_.buffers[i].parts : kernel_.textures[i - buffers].count};
+    slots[i] = {i, sizes[i].type, sizes[i].descriptorCount, VK_SHADER_STAGE_COMPUTE_BIT};
+  }
   const VkDescriptorSetLayoutCreateInfo set_info{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, nullptr, 0, count,
                                                  slots.data()};
   VkDescriptorSetLayout set_layout{};
@@ -90,18 +142,29 @@ void Device::bind_buffers() {
       VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, nullptr, 0, 1, &set_layout, 1, &range};
   CALL(vkCreatePipelineLayout, device_, &layout_info, nullptr, &layout_);
 
-  const VkDescriptorPoolSize size{kStorage, count};
-  const VkDescriptorPoolCreateInfo pool_info{VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, nullptr, 0, 1, 1, &size};
+  const VkDescriptorPoolCreateInfo pool_info{
+      VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, nullptr, 0, 1, count, sizes.data()};
   VkDescriptorPool pool{};
   CALL(vkCreateDescriptorPool, device_, &pool_info, nullptr, &pool);
   const VkDescriptorSetAllocateInfo allocation{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, nullptr, pool, 1,
                                                &set_layout};
   CALL(vkAllocateDescriptorSets, device_, &allocation, &set_);
-  for (std::uint32_t i = 0; i < count; ++i) {
-    const VkDescriptorBufferInfo buffer{make_buffer(kernel_.buffers[i].bytes()), 0, VK_WHOLE_SIZE};
-    const VkWriteDescriptorSet write{
-        VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, nullptr, set_, i, 0, 1, kStorage, nullptr, &buffer};
-    vkUpdateDescriptorSets(device_, 1, &write, 0, nullptr);
+  for (std::uint32_t i = 0; i < buffers; ++i) {
+    const BufferPlan& plan = kernel_.buffers[i];
+    VkDescriptorBufferInfo part{make_buffer(plan.bytes(), mapped.emplace_back()), 0, plan.bytes() / plan.parts};
+    for (std::uint32_t element = 0; element < plan.parts; ++element, part.offset += part.range) {
+      const VkWriteDescriptorSet write{
+          VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, nullptr, set_, i, element, 1, kStorage, nullptr, &part};
+      vkUpdateDescriptorSets(device_, 1, &write, 0, nullptr);
+    }
+  }
+  for (std::uint32_t i = buffers; i < count; ++i) {
+    for (std::uint32_t element = 0; element < slots[i].descriptorCount; ++element) {
+      const VkDescriptorImageInfo texture = make_texture(kernel_.textures[i - buffers], i << 16 | element);
+      const VkWriteDescriptorSet write{
+          VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, nullptr, set_, i, element, 1, kTexture, &texture};
+      vkUpdateDescriptorSets(device_, 1, &write, 0, nullptr);
+    }
   }
 }
 
@@ -122,13 +185,18 @@ VkPipeline Device::compile(std::span<const std::byte> spirv) const {
   return pipeline;
 }
 
-VkCommandBuffer Device::record(VkPipeline pipeline, const std::array<std::uint32_t, 3>& groups) const {
+VkCommandBuffer Device::begin_commands() const {
   const VkCommandBufferAllocateInfo allocation{VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, nullptr, pool_,
                                                VK_COMMAND_BUFFER_LEVEL_PRIMARY, 1};
   VkCommandBuffer commands{};
   CALL(vkAllocateCommandBuffers, device_, &allocation, &commands);
   const VkCommandBufferBeginInfo begin{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
   CALL(vkBeginCommandBuffer, commands, &begin);
+  return commands;
+}
+
+VkCommandBuffer Device::record(VkPipeline pipeline, const std::array<std::uint32_t, 3>& groups) const {
+  VkCommandBuffer commands = begin_commands();
   vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
   vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, layout_, 0, 1, &set_, 0, nullptr);
   if (!kernel_.push.empty())

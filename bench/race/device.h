@@ -4,7 +4,7 @@
 
 #include "kernel.h"
 
-/// The first device that the loader finds, with a kernel's buffers bound. It frees nothing: its process ends with it.
+/// The first device that the loader finds, with a kernel's resources bound. It frees nothing: its process ends with it.
 class Device {
  public:
   Device(const Kernel& kernel, bool robust);
@@ -18,8 +18,11 @@ class Device {
 
  private:
   void open(bool robust);
-  VkBuffer make_buffer(std::size_t bytes);
-  void bind_buffers();
+  VkDeviceMemory allocate(const VkMemoryRequirements& needs, VkMemoryPropertyFlags wanted) const;
+  VkBuffer make_buffer(std::size_t bytes, void*& contents) const;
+  VkDescriptorImageInfo make_texture(const TexturePlan& plan, std::uint32_t seed) const;
+  VkCommandBuffer begin_commands() const;
+  void bind_resources();
 
   const Kernel& kernel_;
   VkPhysicalDevice physical_{};

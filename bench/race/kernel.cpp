@@ -31,10 +31,16 @@ bool read_buffer(std::istream& words, BufferPlan& plan) {
   words >> type >> plan.count >> contents;
   plan.type = type == "f32" ? Type::F32 : type == "f64" ? Type::F64 : Type::U32;
   if (plan.type == Type::U32 && type != "u32") return false;
-  if (contents == "uniform") return !(words >> plan.low >> plan.high).fail();
-  if (contents == "below") return !(words >> plan.high).fail();
   plan.high = contents == "bits" ? 0x1p32 : 0;
-  return contents == "bits" || contents == "zero";
+  if (contents == "uniform") words >> plan.low;
+  if (contents == "uniform" || contents == "below") {
+    words >> plan.high;
+  } else if (contents != "bits" && contents != "zero") {
+    return false;
+  }
+  if (words.fail()) return false;
+  std::string last;
+  return !(words >> last) || (last == "count" && words >> plan.parts && plan.parts != 0);
 }
 
 bool read_push(std::istream& words, std::vector<std::uint32_t>& push) {
@@ -54,6 +60,7 @@ bool read_directive(std::istream& words, Kernel& kernel) {
   if (key == "groups") return !(words >> kernel.groups[0] >> kernel.groups[1] >> kernel.groups[2]).fail();
   if (key == "push") return read_push(words, kernel.push);
   if (key == "buffer") return read_buffer(words, kernel.buffers.emplace_back());
+  if (key == "texture") return kernel.textures.emplace_back().read(words);
   OutputCheck& check = kernel.checks.emplace_back();
   if (key != "check" || !(words >> check.binding >> check.tolerance)) return false;
   words >> check.share;

@@ -3,7 +3,11 @@
 //   //! groups X Y Z
 //   //! push u32:1024 f32:0.5               push constants, in order
 //   //! buffer f32 COUNT uniform LOW HIGH   bindings 0, 1, ... in order. The types are u32, f32 and f64, and
-//   //! buffer u32 COUNT below N            the other contents `bits` and `zero`
+//   //! buffer u32 COUNT below N            the other contents `bits` and `zero`. A final `count N` binds it as an
+//                                           array of N equal parts
+//   //! texture FORMAT SIDE [WORD...]       the bindings after the buffers. The formats are r8, rgba8, srgb, rgba16f
+//   and
+//                                           depth; the words cube, volume, clamp, mipmap, `anisotropy N` and `count N`
 //   //! check BINDING TOLERANCE [SHARE]     a relative tolerance, which SHARE of the values may exceed
 #pragma once
 
@@ -13,10 +17,13 @@
 #include <span>
 #include <vector>
 
+#include "texture.h"
+
 struct BufferPlan {
   enum class Type { U32, F32, F64 };
   Type type = Type::U32;
   std::size_t count = 0;
+  std::uint32_t parts = 1;   ///< Descriptors that share it equally.
   double low = 0, high = 0;  ///< Its values are spread evenly between these.
 
   std::size_t bytes() const { return count * (type == Type::F64 ? 8 : 4); }
@@ -41,6 +48,7 @@ struct Kernel {
   std::array<std::uint32_t, 3> groups{1, 1, 1};
   std::vector<std::uint32_t> push;
   std::vector<BufferPlan> buffers;
+  std::vector<TexturePlan> textures;
   std::vector<OutputCheck> checks;
 };
 

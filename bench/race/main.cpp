@@ -13,7 +13,7 @@ struct Request {
   std::vector<std::string> peers{"lavapipe=/usr/share/vulkan/icd.d/lvp_icd.x86_64.json",
                                  "swiftshader=/usr/lib/chromium/vk_swiftshader_icd.json"};
   std::string manifest = WEFT_MANIFEST;
-  std::vector<fs::path> folders{BENCH_DIR "/kernels", BENCH_DIR "/more"};
+  std::vector<fs::path> folders{BENCH_DIR "/kernels", BENCH_DIR "/more", BENCH_DIR "/sampling"};
   std::vector<std::string> kernels;
   std::string chart;
 };

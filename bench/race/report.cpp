@@ -55,7 +55,9 @@ void print_row(const Row& row) {
   fmt::print("| {} |", row.kernel);
   for (const auto figure : {&Figures::run_ms, &Figures::compile_ms}) {
     for (const Outcome& outcome : row.outcomes)
-      fmt::print(" {} |", outcome.failure.empty() ? fmt::format("{:.2f}", outcome.*figure) : outcome.failure);
+      fmt::print(" {} |", outcome.failure.empty()
+                              ? fmt::format("{:.{}f}", outcome.*figure, outcome.*figure < 0.1 ? 4 : 2)
+                              : outcome.failure);
     fmt::print(" {} |", as_ratio(row.gain(figure)));
   }
   fmt::print("\n");

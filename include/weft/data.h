@@ -47,12 +47,14 @@ struct Memory {
       : data(std::data(range)),
         bytes(std::size(range) * sizeof(T)),
         is_const(std::is_const_v<T>),
-        element(NumberType::of<std::remove_const_t<T>>()) {}
+        element(NumberType::of<std::remove_const_t<T>>()),
+        element_bytes(sizeof(T)) {}
 
   const void* data;
   std::size_t bytes;
   bool is_const;
   NumberType element;
+  std::size_t element_bytes;
 };
 
 }  // namespace weft

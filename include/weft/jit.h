@@ -70,7 +70,7 @@ class RangeKernel {
       : code_(detail::compile_range(
             {detail::kTypeOf<Params>...},
             [&](const detail::Handle* params) { return write(body, params, std::index_sequence_for<Params...>()); },
-            options)) {}
+            kMaxCount, options)) {}
 
   /// So that `p[i]` reaches every element of the widest array.
   static constexpr std::size_t kMaxCount =
@@ -78,7 +78,7 @@ class RangeKernel {
 
   /// Runs indices 0 to `count` - 1, in no set order, and returns when all have ended.
   void operator()(std::size_t count, Params... args) const {
-    detail::run_range(*code_, count, kMaxCount, detail::Frame(count, args...));
+    detail::run_range(*code_, count, detail::Frame(count, args...));
   }
 
  private:

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -11,6 +12,10 @@
 
 #pragma GCC visibility push(default)
 namespace weft {
+
+namespace api {
+struct Access;
+}
 
 struct Extent {
   std::uint32_t x = 1, y = 1, z = 1;
@@ -25,6 +30,7 @@ class Kernel {
  private:
   friend class Shader;
   friend class Call;
+  friend struct api::Access;
   struct State;
   explicit Kernel(std::shared_ptr<const State> state) : state_(std::move(state)) {}
 
@@ -73,6 +79,9 @@ class Call {
   /// All of them.
   template <class T>
   requires std::is_class_v<T> && std::is_trivially_copyable_v<T> Call& push(const T& block) { return push({}, block); }
+
+  /// Takes each line of debugPrintfEXT, when a dispatch ends. Otherwise they go to standard output.
+  Call& on_print(std::function<void(std::string_view)> sink);
 
   /// Runs this many workgroups on all cores, and returns when they have ended.
   void dispatch(std::uint32_t x = 1, std::uint32_t y = 1, std::uint32_t z = 1);

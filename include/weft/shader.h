@@ -14,7 +14,7 @@ struct SourceOptions {
   std::vector<std::string> include_folders{};
   std::string entry_point{};  ///< Needed only where a module has several.
   bool fast_math = false;     ///< Assumes no NaN, infinity or signed zero, and allows reordering.
-  bool debug_info = false;    ///< Keeps GLSL's lines, for the reports of CompileOptions::check.
+  bool debug_info = false;    ///< Keeps GLSL's lines, for a check's reports and a time limit's.
 };
 
 struct CompileOptions {
@@ -24,10 +24,14 @@ struct CompileOptions {
   };
 
   std::vector<Constant> constants{};  ///< Specialisation constants.
-  std::uint32_t subgroup_size = 0;    ///< 4, 8, 16, 32 or 64. By default WEFT_SUBGROUP_SIZE, or 8.
+  std::uint32_t subgroup_size = 0;    ///< 4, 8, 16, 32 or 64. By default WEFT_SUBGROUP_SIZE, or 16.
   bool robust = true;                 ///< An access out of bounds reads zero or is dropped.
   bool check = false;  ///< Makes a dispatch look for races and other faults, slowly, and throw if it finds any.
   Engine engine = Engine::Default;
+  double timeout_seconds =
+      0;  ///< A dispatch that takes longer is stopped, and throws. By default WEFT_TIMEOUT, or none.
+  std::string
+      suppressions{};  ///< A file of faults that `check` is not to report. By default WEFT_SUPPRESSIONS, or none.
 };
 
 /// What a target GPU lacks.
@@ -84,6 +88,7 @@ class Shader {
   Shader optimised(const Lowerings& lowerings = {}) const;
 
  private:
+  friend struct api::Access;
   struct State;
   Shader(std::vector<std::uint32_t> words, const SourceOptions& options);
 

@@ -1,6 +1,7 @@
+weft_layer(api USES base image lang opt check spirv spirv_writer glsl runtime binding)
+
 # libweft.so holds the whole compiler, so that its users need no other package to build.
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_library(weft_library SHARED ${sources})
+add_library(weft_library SHARED $<TARGET_OBJECTS:weft_api>)
 add_library(weft::weft ALIAS weft_library)
 set_target_properties(weft_library PROPERTIES
   OUTPUT_NAME weft
@@ -13,7 +14,7 @@ target_include_directories(weft_library PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURC
 
 # Only users' code refers to much of the typed language, so the linker must be told to keep it.
 target_sources(weft_library PRIVATE $<TARGET_OBJECTS:weft_lang>)
-target_link_libraries(weft_library PRIVATE weft_binding weft_check weft_glsl weft_lang weft_opt weft_runtime weft_spirv_writer)
+target_link_libraries(weft_library PRIVATE weft_api)
 
 # The pool's threads outlive every kernel, so the library must not be unloaded beneath them.
 target_link_options(weft_library PRIVATE

@@ -1,9 +1,11 @@
 #include <map>
+#include <utility>
 
-#include "ir/image.h"
+#include "image/image.h"
 #include "kernel_state.h"
 #include "numbers.h"
 #include "push_block.h"
+#include "runtime/debugger.h"
 
 namespace weft {
 namespace {
@@ -27,6 +29,31 @@ void check_element(const Descriptors& descriptors, Slot slot, NumberType element
   const binding::ScalarType given = api::scalar_type_of(element);
   if (given.type != *wanted && !(given.type == ir::Type::I16 && *wanted == ir::Type::F16))
     fail_invalid("an array of {} was given for {}", name_of(given), descriptors.describe(slot));
+}
+
+/// The array that a buffer ends in, or that is all of it.
+ir::DataTypeId main_array(const binding::DataTypes& types, ir::DataTypeId id) {
+  while (!types[id].members.empty() && (types.tail(id) || types[id].members.size() == 1))
+    id = types[id].members.back().type;
+  return types.has_elements(id) && types[id].kind != ir::DataType::Kind::Vector ? id : ir::DataTypeId();
+}
+
+// A structure may hold anything, but its size must keep step with the shader's elements: it is several of them, or an
+// even part of one. Where they have padding, that part must take its share.
+void check_stride(const Descriptors& descriptors, Slot slot, const Memory& memory) {
+  constexpr u64 kPaddedVector = 16;
+  const binding::DataTypes& types = descriptors.types;
+  const ir::DataTypeId array = main_array(types, descriptors.type_of(slot.variable));
+  const u64 given = memory.element_bytes;
+  if (!array || memory.element.kind != NumberType::Kind::None || given <= 2 || given == memory.bytes) return;
+  const u64 stride = types.layout(array).stride;
+  u64 filled = 0;
+  types.for_each_scalar(types[array].element, 0, 0,
+                        [&](binding::ScalarType type, u64) { filled += byte_size(type.type); });
+  if (stride == 0 || given % stride == 0) return;
+  if (stride % given == 0 && (filled == stride || given == sizeof(u32) || given % kPaddedVector == 0)) return;
+  fail_invalid("structures of {} bytes were given, but the elements are {} bytes apart, for {}", given, stride,
+               descriptors.describe(slot));
 }
 
 void check_size(const Descriptors& descriptors, Slot slot, u64 bytes) {
@@ -65,12 +92,12 @@ abi::Sampler sampler_for(Sampler sampler) {
   return {.magnify = filter, .minify = filter, .mipmap = filter, .wrap = {wrap, wrap, wrap}};
 }
 
-ir::Image image_for(const Descriptors& descriptors, Slot slot, const Memory& texels, const ImageShape& shape) {
-  const ir::Image image{ir::find_format(shape.format),
-                        {shape.extent.x, shape.extent.y, shape.extent.z},
-                        shape.levels,
-                        shape.layers,
-                        bytes_of(texels)};
+image::Image image_for(const Descriptors& descriptors, Slot slot, const Memory& texels, const ImageShape& shape) {
+  const image::Image image{image::find_format(shape.format),
+                           {shape.extent.x, shape.extent.y, shape.extent.z},
+                           shape.levels,
+                           shape.layers,
+                           bytes_of(texels)};
   if (image.format == nullptr) fail_invalid("`{}` is not an image format", shape.format);
   image.check_limits();
   if (image.bytes() != texels.bytes)
@@ -93,6 +120,7 @@ struct Call::State {
   struct Resource {
     abi::ImageView view = abi::kNullImage;
     abi::Sampler sampler;
+    bool has_own_sampler = false;
   };
 
   explicit State(std::shared_ptr<const Kernel::State> owner)
@@ -113,6 +141,13 @@ struct Call::State {
     return resource;
   }
 
+  /// Two variables that view one binding may both be given the same memory.
+  void claim(Slot slot, const Memory& memory) {
+    const void*& data = bound[descriptors.key_of(slot)];
+    if (data != memory.data) descriptors.claim(slot);
+    data = memory.data;
+  }
+
   void set(Slot slot, const abi::Descriptor& descriptor) {
     descriptors[slot] = descriptor;
     bindings = nullptr;
@@ -122,6 +157,8 @@ struct Call::State {
   Descriptors descriptors;
   api::PushBlock push;
   std::map<Descriptors::Key, Resource> resources;
+  std::map<Descriptors::Key, const void*> bound;
+  runtime::PrintCapture::Sink print_sink;
   const abi::Binding* bindings = nullptr;  // none until they have been checked
 };
 
@@ -133,17 +170,25 @@ Call::~Call() = default;
 Call& Call::bind(std::string_view name, Memory memory) {
   const Slot slot = state_->find(name, true);
   check_element(state_->descriptors, slot, memory.element);
+  check_stride(state_->descriptors, slot, memory);
   check_size(state_->descriptors, slot, memory.bytes);
   check_constness(state_->descriptors, slot, memory);
+  state_->claim(slot, memory);
   state_->set(slot, {.data = bytes_of(memory), .size = static_cast<u32>(memory.bytes)});
   return *this;
 }
 
 Call& Call::bind(std::string_view name, Memory texels, const ImageShape& shape, Sampler sampler) {
   const Slot slot = state_->find(name, false);
-  const ir::Image image = image_for(state_->descriptors, slot, texels, shape);
+  const image::Image image = image_for(state_->descriptors, slot, texels, shape);
   check_constness(state_->descriptors, slot, texels);
-  state_->resource_at(slot) = {image.view(), sampler_for(sampler)};
+  state_->claim(slot, texels);
+  State::Resource& resource = state_->resource_at(slot);
+  resource.view = image.view();
+  // A separate sampler may have this binding too.
+  const bool is_combined =
+      state_->descriptors.types[state_->descriptors.type_of(slot.variable)].kind == ir::DataType::Kind::SampledImage;
+  if (is_combined || !resource.has_own_sampler) resource.sampler = sampler_for(sampler);
   return *this;
 }
 
@@ -152,7 +197,9 @@ Call& Call::bind_sampler(std::string_view name, Sampler sampler) {
   const Descriptors& descriptors = state_->descriptors;
   if (descriptors.types[descriptors.type_of(slot.variable)].kind != ir::DataType::Kind::Sampler)
     fail_invalid("only a sampler was given for {}", descriptors.describe(slot));
-  state_->resource_at(slot).sampler = sampler_for(sampler);
+  State::Resource& resource = state_->resource_at(slot);
+  resource.sampler = sampler_for(sampler);
+  resource.has_own_sampler = true;
   return *this;
 }
 
@@ -166,14 +213,22 @@ Call& Call::push_bytes(std::string_view name, std::span<const std::byte> bytes) 
   return *this;
 }
 
+Call& Call::on_print(std::function<void(std::string_view)> sink) {
+  state_->print_sink = std::move(sink);
+  return *this;
+}
+
 void Call::dispatch(u32 x, u32 y, u32 z) {
   if (state_->bindings == nullptr) {
+    state_->descriptors.forget_claims();
     state_->push.note_missing(state_->descriptors);
     state_->bindings = state_->descriptors.bindings();
   }
   const abi::Launch launch{.bindings = state_->bindings, .group_count = {x, y, z}, .push = state_->push.bytes};
+  const runtime::PrintCapture capture(state_->print_sink);
   std::string faults;
-  for (const check::Report& report : state_->code->kernel.dispatch(launch)) faults += to_text(report);
+  for (const check::Report& report : state_->code->suppressions.filter(state_->code->kernel.dispatch(launch)))
+    faults += to_text(report);
   if (!faults.empty()) fail_invalid("{}", faults);
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "check/suppressions.h"
+#include "opt/options.h"
 #include "runtime/kernel.h"
 #include "weft/kernel.h"
 
@@ -7,7 +9,9 @@ namespace weft {
 
 struct Kernel::State {
   Table<ir::VariableId, u8> is_used;
+  opt::Options options;
   runtime::Kernel kernel;
+  check::Suppressions suppressions;
 };
 
 }  // namespace weft

@@ -1,8 +1,8 @@
 // C++'s numbers as a shader's.
 #pragma once
 
+#include "base/fail.h"
 #include "binding/scalars.h"
-#include "ir/fail.h"
 #include "weft/data.h"
 
 namespace weft::api {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "access.h"
+#include "base/float_mode.h"
 #include "binding/constants.h"
 #include "binding/descriptors.h"
 #include "engine.h"
@@ -9,7 +11,7 @@
 #include "kernel_state.h"
 #include "numbers.h"
 #include "opt/options.h"
-#include "runtime/float_mode.h"
+#include "runtime/debugger.h"
 #include "spirv/reader.h"
 #include "spirv/writer/write.h"
 
@@ -28,7 +30,7 @@ glsl::Options glsl_options(const SourceOptions& options) {
 }
 
 ir::Module read_module(std::span<const u32> words, const SourceOptions& options, bool keeps_variables = false) {
-  const runtime::FloatMode mode;  // Folding computes on this CPU.
+  const FloatMode mode;  // Folding computes on this CPU.
   spirv::ReadOptions chosen{.entry_point = options.entry_point, .fast_math = options.fast_math, .keeps_unused = true};
   chosen.keeps_variables = keeps_variables;
   return spirv::read(words, chosen);
@@ -70,17 +72,16 @@ Shader::Shader(std::vector<u32> words, const SourceOptions& options) {
 }
 
 Shader Shader::load(const std::string& path, const SourceOptions& options) {
-  const runtime::FloatMode mode;
+  const FloatMode mode;
   return {glsl::load(path, glsl_options(options)), options};
 }
 
 Shader Shader::from_glsl(std::string_view source, const SourceOptions& options) {
-  const runtime::FloatMode mode;
+  const FloatMode mode;
   return {glsl::compile(source, glsl_options(options)), options};
 }
 
 Shader Shader::from_spirv(std::span<const u32> words, const SourceOptions& options) {
-  glsl::validate(words);
   return {{words.begin(), words.end()}, options};
 }
 
@@ -122,26 +123,40 @@ std::vector<SpecialisationConstant> Shader::specialisation_constants() const {
 }
 
 Kernel Shader::compile(const CompileOptions& options) const {
-  ir::Module module = options.check ? read_module(state_->words, state_->options, true) : state_->module;
+  return api::Access::compile(*this, options, runtime::default_coverage());
+}
+
+Kernel api::Access::compile(const Shader& shader, const CompileOptions& options, runtime::Coverage* coverage) {
+  const Shader::State& source = *shader.state_;
+  ir::Module module = options.check ? read_module(source.words, source.options, true) : source.module;
   if (module.stage != ir::Stage::Compute) fail_unsupported("only a compute shader can be compiled to a kernel");
-  opt::Options chosen{.robust = options.robust};
+  if (!(options.timeout_seconds >= 0))
+    fail_invalid("the time limit is {}: expected a number of seconds", options.timeout_seconds);
+  opt::Options chosen{.robust = options.robust, .debug = runtime::default_debug_options()};
+  if (options.timeout_seconds != 0) chosen.debug.timeout_seconds = options.timeout_seconds;
   chosen.subgroup_size = options.subgroup_size != 0 ? options.subgroup_size : runtime::default_subgroup_size();
   for (const CompileOptions::Constant& constant : options.constants)
     chosen.spec_overrides.push_back(override_for(module, constant));
 
   const runtime::Engine engine = options.check ? runtime::Engine::Checker : api::engine_for(options.engine);
-  return Kernel(std::make_shared<Kernel::State>(
-      Kernel::State{binding::used_variables(module), runtime::Kernel(std::move(module), chosen, engine)}));
+  check::Suppressions suppressions =
+      options.check ? check::Suppressions::read(options.suppressions) : check::Suppressions();
+  if (coverage != nullptr) coverage->count(module);
+  return Kernel(std::make_shared<Kernel::State>(Kernel::State{binding::used_variables(module), chosen,
+                                                              runtime::Kernel(std::move(module), chosen, engine),
+                                                              std::move(suppressions)}));
 }
 
 Shader Shader::optimised(const Lowerings& lowerings) const {
-  const runtime::FloatMode mode;
+  const FloatMode mode;
   spirv::OptimiseOptions chosen;
   chosen.entry_point = state_->options.entry_point;
   chosen.fast_math = state_->options.fast_math;
   chosen.lowerings = {lowerings.soft_fp64, lowerings.soft_int64, lowerings.ops};
   return from_spirv(spirv::optimise(state_->words, chosen), state_->options);
 }
+
+const ir::Module& api::Access::module(const Shader& shader) { return shader.state_->module; }
 
 Extent Kernel::workgroup_size() const {
   const std::array<u32, 3> size = state_->kernel.local_size();

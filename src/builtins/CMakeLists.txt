@@ -1,1 +1,1 @@
-weft_layer(builtins USES lang)
+weft_layer(builtins USES base ir image lang)

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "base/fail.h"
 #include "builtins/formula.h"
-#include "builtins/math.h"
-#include "ir/fail.h"
+#include "builtins/math/math.h"
 
 namespace weft::builtins {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <utility>
 
-#include "builtins/words.h"
+#include "builtins/soft/words.h"
 
 namespace weft::builtins {
 

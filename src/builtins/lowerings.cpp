@@ -1,10 +1,10 @@
 #include "builtins/lowerings.h"
 
 #include "builtins/expansions.h"
-#include "builtins/float_format.h"
 #include "builtins/formula.h"
-#include "builtins/integer.h"
-#include "builtins/soft.h"
+#include "builtins/math/float_format.h"
+#include "builtins/math/integer.h"
+#include "builtins/soft/soft.h"
 
 namespace weft::builtins {
 namespace {
@@ -33,6 +33,15 @@ V max_by_selecting(const V& x, const V& y) {
 template <class V>
 V remainder_by_dividing(const V& x, const V& y) {
   return x - x / y * y;
+}
+
+lang::UInt mix_each_half(const lang::Int& a, const lang::Int& b, const lang::Int& weights) {
+  const auto half = [&](u32 i) {
+    const lang::Int first = integer::field_of(a, i, 16);
+    const lang::Int difference = integer::field_of(integer::field_of(b, i, 16) - first, 0, 16);
+    return convert<u32>(first + ((difference * integer::field_of(weights, i, 16) + 0x4000) >> 15));
+  };
+  return (half(0) & 0xffff) | half(1) << 16;
 }
 
 Real saturate_by_clamping(const Real& x) { return min(select(x > 0, x, 0), 1); }
@@ -78,6 +87,7 @@ constexpr Lowering kLowerings[] = {
     {ir::Op::Sdot4x8, formula<integer::dot_of_bytes<lang::Int, lang::Int>>},
     {ir::Op::Udot4x8, formula<integer::dot_of_bytes<lang::UInt, lang::UInt>>},
     {ir::Op::Sudot4x8, formula<integer::dot_of_bytes<lang::Int, lang::UInt>>},
+    {ir::Op::Mix2x16, formula<mix_each_half>},
     {ir::Op::Irem, formula<remainder_by_dividing<SignedBits>>},
     {ir::Op::Umod, formula<remainder_by_dividing<Bits>>},
     {ir::Op::Imod, formula<integer::mod>},

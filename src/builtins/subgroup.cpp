@@ -1,6 +1,6 @@
 // Subgroup ops and derivatives, from ballots and shuffles.
+#include "base/fail.h"
 #include "builtins/expansions.h"
-#include "ir/fail.h"
 #include "lang/lang.h"
 
 namespace weft::builtins {

@@ -1,22 +1,9 @@
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
-pkg_check_modules(spng REQUIRED IMPORTED_TARGET spng)
 
 add_subdirectory(measure)
-weft_layer(cli USES opt spirv spirv_writer glsl x86 runtime binding measure LINKS PkgConfig::spng)
+weft_layer(cli USES base ir image rules opt lower compiler check spirv spirv_writer glsl runtime binding graphics host measure)
 target_link_libraries(weft_cli PRIVATE nlohmann_json::nlohmann_json)
 
-# Nothing refers to a subcommand's file, so the linker must be told to keep it.
-add_executable(weft main/main.cpp main/fmt.cpp)
-target_link_libraries(weft PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,weft_cli> CLI11::CLI11)
-target_compile_definitions(weft PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
-# Optimising CLI11 fully takes most of a minute.
-target_compile_options(weft PRIVATE $<IF:$<CONFIG:Release>,-O1,-O0>)
-set_target_properties(weft PROPERTIES UNITY_BUILD OFF)
-# Loading the shared C++ library and relocating glslang's tables would take longer than compiling a shader.
-target_link_options(weft PRIVATE "$<$<CONFIG:Release>:-static-libstdc++;-static-libgcc;-no-pie;LINKER:--as-needed>")
-
-add_executable(weft-prover prover/main.cpp)
-target_link_libraries(weft-prover PRIVATE weft_rule_checks)
-weft_expose_headers(weft-prover cli)
-add_dependencies(weft weft-prover)
+add_subdirectory(main)
+add_subdirectory(prover)

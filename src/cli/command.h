@@ -7,14 +7,14 @@
 //   };
 //   const Registration kGreet("greet", "Say hello", make_command<Greet>);
 //
-// To fail, throw (ir/fail.h): main() prints the message and chooses the exit code.
+// To fail, throw (base/fail.h): main() prints the message and chooses the exit code.
 #pragma once
 
 #include <memory>
 #include <string>
 #include <vector>
 
-#include "ir/id.h"
+#include "base/id.h"
 
 namespace weft::cli {
 

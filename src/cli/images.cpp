@@ -1,9 +1,13 @@
 #include "cli/images.h"
 
-#include "cli/values.h"
-#include "ir/fail.h"
+#include "base/fail.h"
+#include "cli/files.h"
+#include "host/data/values.h"
 
 namespace weft::cli {
+
+using host::Assignment;
+using host::parse_assignment;
 
 void Images::declare(Arguments& arguments) {
   arguments.list("-i,--image", "NAME=SOURCE[,OPTION...]", inputs_,
@@ -11,7 +15,7 @@ void Images::declare(Arguments& arguments) {
 }
 
 const Texture& Images::add(binding::Descriptors& descriptors, binding::Descriptors::Slot slot, std::string_view text) {
-  TextureSettings settings;
+  host::TextureSettings settings;
   settings.read(text);
   try {
     textures_.emplace_back(descriptors.module, descriptors.type_of(slot.variable), settings).bind_to(descriptors[slot]);
@@ -31,11 +35,12 @@ void Images::bind(binding::Descriptors& descriptors, std::vector<std::string>& o
     std::string_view rest = input.name;
     const binding::Descriptors::Slot slot = descriptors.find(rest, false);
     if (!rest.empty()) fail_invalid("--image {}: an image has no `{}`", input.name, rest);
+    descriptors.claim(slot);
     const Texture& texture = add(descriptors, slot, input.value);
     std::erase_if(outputs, [&](const std::string& output_text) {
       const Assignment output = parse_assignment("--output", output_text);
       if (!texture.has_image() || (output.name != input.name && output.name != descriptors.name_of(slot))) return false;
-      check_image_path(output.value);
+      host::check_image_name(output.value);
       outputs_.emplace_back(&texture, output.value);
       return true;
     });
@@ -50,7 +55,7 @@ void Images::bind(binding::Descriptors& descriptors, std::vector<std::string>& o
 }
 
 void Images::write_outputs() const {
-  for (const auto& [texture, path] : outputs_) texture->save(path);
+  for (const auto& [texture, path] : outputs_) write_file(path, texture->encode(path));
 }
 
 }  // namespace weft::cli

@@ -5,9 +5,11 @@
 
 #include "binding/descriptors.h"
 #include "cli/command.h"
-#include "cli/texture.h"
+#include "host/images/texture.h"
 
 namespace weft::cli {
+
+using host::Texture;
 
 class Images {
  public:
@@ -16,7 +18,7 @@ class Images {
   void bind(binding::Descriptors& descriptors, std::vector<std::string>& outputs);
   bool has_outputs() const { return !outputs_.empty(); }
   /// Of the first image that is written out, or with none a single texel.
-  ir::Extent output_extent() const { return has_outputs() ? outputs_[0].first->sizes() : ir::Extent{1, 1, 1}; }
+  image::Extent output_extent() const { return has_outputs() ? outputs_[0].first->sizes() : image::Extent{1, 1, 1}; }
   void write_outputs() const;
 
  private:

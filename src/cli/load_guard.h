@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "ir/id.h"
+#include "base/id.h"
 
 namespace weft::cli {
 

@@ -11,8 +11,8 @@ void LoweringFlags::declare(Arguments& arguments) {
   arguments.list("--lower", "OP[:TYPE],...", given.ops, "Replace these ops by others, such as fsat or ffloor:f64");
 }
 
-opt::Lowerings LoweringFlags::lowerings() const {
-  opt::Lowerings split{.soft_fp64 = given.soft_fp64, .soft_int64 = given.soft_int64};
+lower::Lowerings LoweringFlags::lowerings() const {
+  lower::Lowerings split{.soft_fp64 = given.soft_fp64, .soft_int64 = given.soft_int64};
   for (const std::string& list : given.ops) {
     std::istringstream names(list);
     for (std::string name; std::getline(names, name, ',');) split.ops.push_back(name);

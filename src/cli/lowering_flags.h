@@ -2,16 +2,16 @@
 #pragma once
 
 #include "cli/command.h"
-#include "opt/soft.h"
+#include "lower/soft.h"
 
 namespace weft::cli {
 
 struct LoweringFlags {
-  opt::Lowerings given;
+  lower::Lowerings given;
 
   void declare(Arguments& arguments);
   /// With each list of ops split at its commas.
-  opt::Lowerings lowerings() const;
+  lower::Lowerings lowerings() const;
 };
 
 }  // namespace weft::cli

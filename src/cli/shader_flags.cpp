@@ -1,20 +1,23 @@
 #include "cli/shader_flags.h"
 
+#include <filesystem>
+
+#include "base/fail.h"
+#include "base/output_file.h"
 #include "binding/constants.h"
 #include "cli/files.h"
 #include "cli/load_guard.h"
-#include "cli/values.h"
-#include "ir/fail.h"
-#include "ir/text.h"
-#include "runtime/debugger.h"
+#include "host/data/values.h"
+#include "host/dialects/opengl.h"
+#include "ir/text/text.h"
 #include "runtime/settings.h"
 
 namespace weft::cli {
 namespace {
 
-opt::SpecOverride spec_override(const ir::Module& module, const Assignment& given) {
+opt::SpecOverride spec_override(const ir::Module& module, const host::Assignment& given) {
   const ir::SpecValue& spec = binding::find_constant(module, given.name);
-  const ScalarType type = binding::type_of(spec);
+  const binding::ScalarType type = binding::type_of(spec);
   const std::optional<u64> bits = parse_scalar(given.value, type);
   if (!bits) fail_invalid("--spec {}: `{}` is not a value of {}", given.name, given.value, name_of(type));
   return {spec.constant_id, *bits};
@@ -33,7 +36,23 @@ void SourceFlags::declare(Arguments& arguments) {
 std::vector<u32> SourceFlags::load_words() const {
   if (has_extension(path, ".ir")) return {};
   const LoadGuard guard(path);
-  return glsl::load(path, glsl);
+  return takes_opengl ? host::load_any_dialect(path, glsl, given) : glsl::load(path, glsl);
+}
+
+ir::Module SourceFlags::load() const {
+  const std::vector<u32> words = load_words();
+  ir::Module module = read_module(words);
+  if (glsl.debug_info && !words.empty() && host::is_glsl_file(path)) host::quote_original_lines(module);
+  return module;
+}
+
+void SourceFlags::check_output(const std::string& output) const {
+  std::error_code missing;
+  if (!OutputFile(output).is_replaced() || !std::filesystem::exists(output, missing)) return;
+  check_apart(output, path);
+  if (has_extension(path, ".ir") || !host::is_glsl_file(path)) return;
+  const LoadGuard guard(path);
+  for (const std::string& included : host::included_files(path, glsl)) check_apart(output, included);
 }
 
 ir::Module SourceFlags::read_module(std::span<const u32> words) const {
@@ -48,7 +67,7 @@ ir::Module SourceFlags::read_module(std::span<const u32> words) const {
 void TargetFlags::declare(Arguments& arguments) {
   arguments.list("-s,--spec", "NAME=VALUE", specs, "Set a specialisation constant, by name or id");
   arguments.number("--subgroup-size", runtime::kMinSubgroupSize, runtime::kMaxSubgroupSize, subgroup_size,
-                   "4, 8, 16, 32 or 64 (default: WEFT_SUBGROUP_SIZE, or 8)");
+                   "4, 8, 16, 32 or 64 (default: WEFT_SUBGROUP_SIZE, or 16)");
 }
 
 opt::Options TargetFlags::options_for(const ir::Module& module) const {
@@ -58,24 +77,10 @@ opt::Options TargetFlags::options_for(const ir::Module& module) const {
   options.subgroup_size = subgroup_size != 0 ? subgroup_size : runtime::default_subgroup_size();
   // A constant that is set twice takes the later value.
   for (const std::string& text : specs) {
-    const opt::SpecOverride given = spec_override(module, parse_assignment("--spec", text));
+    const opt::SpecOverride given = spec_override(module, host::parse_assignment("--spec", text));
     std::erase_if(options.spec_overrides, [&](const auto& old) { return old.constant_id == given.constant_id; });
     options.spec_overrides.push_back(given);
   }
-  return options;
-}
-
-void DebugFlags::declare(Arguments& arguments) {
-  arguments.heading("Debugging");
-  arguments.text("--print-only", "X[,Y[,Z]]", print_only, "Let debugPrintfEXT print in this global invocation alone");
-  arguments.real("--timeout", "SECONDS", timeout_seconds, "Stop a dispatch after this long, and say in which loop");
-}
-
-opt::DebugOptions DebugFlags::options() const {
-  if (!(timeout_seconds >= 0)) fail_invalid("--timeout {}: expected a number of seconds", timeout_seconds);
-  opt::DebugOptions options = runtime::default_debug_options();
-  if (!print_only.empty()) options.print_only = runtime::parse_invocation("--print-only", print_only);
-  if (timeout_seconds != 0) options.timeout_seconds = timeout_seconds;
   return options;
 }
 

@@ -13,13 +13,17 @@ struct SourceFlags {
   std::string path;
   glsl::Options glsl;
   spirv::ReadOptions read;
+  bool takes_opengl = true;
+  std::vector<std::string> given;  ///< What the user sets, so that any other uniform keeps the value that it has.
 
   void declare(Arguments& arguments);
   /// Takes GLSL, SPIR-V, or IR text in a file named *.ir.
-  ir::Module load() const { return read_module(load_words()); }
+  ir::Module load() const;
   /// The two halves of load(). IR text has no words.
   std::vector<u32> load_words() const;
   ir::Module read_module(std::span<const u32> words) const;
+  /// Fails now if `output` cannot be written, or would replace the shader or a file that it includes.
+  void check_output(const std::string& output) const;
 };
 
 /// --spec and --subgroup-size.
@@ -29,16 +33,6 @@ struct TargetFlags {
 
   void declare(Arguments& arguments);
   opt::Options options_for(const ir::Module& module) const;
-};
-
-/// --print-only and --timeout.
-struct DebugFlags {
-  std::string print_only;
-  double timeout_seconds = 0;
-
-  void declare(Arguments& arguments);
-  /// The environment's options, overridden by the flags.
-  opt::DebugOptions options() const;
 };
 
 }  // namespace weft::cli

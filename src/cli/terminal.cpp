@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-#include "runtime/blit.h"
+#include "image/blit.h"
 #include "runtime/settings.h"
 
 namespace weft::cli {
@@ -17,7 +17,7 @@ constexpr u32 kMostPreviewRows = 28;
 constexpr u32 kBarWidth = 30;
 
 /// In pixels, of which a character holds two.
-ir::Extent preview_extent(const ir::Extent& extent) {
+image::Extent preview_extent(const image::Extent& extent) {
   winsize window{};
   const bool has_window = ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col != 0 && window.ws_row > 4;
   const double columns = std::min<u32>(has_window ? window.ws_col : 80, kMostPreviewColumns);
@@ -26,12 +26,12 @@ ir::Extent preview_extent(const ir::Extent& extent) {
   return {std::max<u32>(extent[0] * scale, 1), 2 * std::max<u32>(extent[1] * scale / 2, 1), 1};
 }
 
-runtime::HostImage shrunk(const runtime::HostImage& image, const ir::Extent& extent) {
-  runtime::HostImage small({.format = ir::find_format("rgba8"), .extent = extent});
+image::HostImage shrunk(const image::HostImage& image, const image::Extent& extent) {
+  image::HostImage small({.format = image::find_format("rgba8"), .extent = extent});
   u32 level = 0;
   while (image.extent[0] >> (level + 1) >= extent[0] && image.extent[1] >> (level + 1) >= extent[1]) ++level;
-  const runtime::HostImage levels = image.converted(*small.format, level + 1);
-  runtime::blit({levels, level, 0, {}, levels.level_extent(level)}, {small, 0, 0, {}, extent}, abi::Filter::Linear);
+  const image::HostImage levels = image.converted(*small.format, level + 1);
+  image::blit({levels, level, 0, {}, levels.level_extent(level)}, {small, 0, 0, {}, extent}, abi::Filter::Linear);
   return small;
 }
 
@@ -41,8 +41,8 @@ bool shows_colors() {
   return isatty(STDOUT_FILENO) != 0 && !runtime::setting("NO_COLOR") && runtime::setting("TERM") != "dumb";
 }
 
-std::string preview_of(const runtime::HostImage& image) {
-  const runtime::HostImage small = shrunk(image, preview_extent(image.extent));
+std::string preview_of(const image::HostImage& image) {
+  const image::HostImage small = shrunk(image, preview_extent(image.extent));
   const auto color = [&](u32 x, u32 y) {
     const auto* rgb = reinterpret_cast<const u8*>(small.texel(0, 0, {x, y, 0}));
     return fmt::format("2;{};{};{}", rgb[0], rgb[1], rgb[2]);

@@ -4,7 +4,7 @@
 #include <chrono>
 #include <string>
 
-#include "runtime/host_image.h"
+#include "image/host_image.h"
 
 namespace weft::cli {
 
@@ -12,7 +12,7 @@ namespace weft::cli {
 bool shows_colors();
 
 /// The image in coloured half blocks, as wide as suits the terminal.
-std::string preview_of(const runtime::HostImage& image);
+std::string preview_of(const image::HostImage& image);
 
 /// Counts on standard error: a bar that is redrawn in a terminal, and otherwise a line for each tenth.
 class ProgressBar {

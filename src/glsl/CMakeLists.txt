@@ -1,5 +1,5 @@
 find_package(SPIRV-Tools-opt REQUIRED)
 find_package(SPIRV-Tools-link REQUIRED)
 find_package(glslang REQUIRED)
-weft_layer(glsl USES spirv)
+weft_layer(glsl USES base ir spirv)
 target_link_libraries(weft_glsl PRIVATE glslang::glslang glslang::SPIRV glslang::glslang-default-resource-limits SPIRV-Tools-static)

@@ -8,10 +8,12 @@
 #include <deque>
 #include <filesystem>
 #include <mutex>
+#include <set>
 #include <sstream>
 
+#include "base/fail.h"
+#include "glsl/directives.h"
 #include "glsl/high_bytes.h"
-#include "ir/fail.h"
 
 namespace weft::glsl {
 namespace {
@@ -19,6 +21,7 @@ namespace {
 constexpr size_t kMaxIncludeDepth = 64;
 constexpr size_t kMaxIncludes = 10'000;
 constexpr int kDefaultGlslVersion = 450;
+constexpr u32 kSetOfLooseUniforms = 31;  // one that no shader uses
 
 class FileIncluder : public glslang::TShader::Includer {
  public:
@@ -50,7 +53,10 @@ class FileIncluder : public glslang::TShader::Includer {
       if (depth > kMaxIncludeDepth)
         fail_limit("{}: includes nest deeper than the limit of {}", path.string(), kMaxIncludeDepth);
       if (texts_.size() >= kMaxIncludes) fail_limit("{}: past the limit of {} includes", path.string(), kMaxIncludes);
-      const std::string& text = texts_.emplace_back(hide_high_bytes(utf8_text(read_file(path), path.native())));
+      const std::filesystem::path file = std::filesystem::canonical(path, ignored);
+      const std::string& text = texts_.emplace_back(
+          read_once_.contains(file) ? "" : hide_high_bytes(utf8_text(read_file(path), path.native())));
+      if (has_pragma_once(text)) read_once_.insert(file);
       return &results_.emplace_back(hide_high_bytes(path.lexically_normal().native()), text.data(), text.size(),
                                     nullptr);
     } catch (const Error&) {
@@ -62,11 +68,24 @@ class FileIncluder : public glslang::TShader::Includer {
   std::span<const std::string> folders_;
   std::deque<std::string> texts_;
   std::deque<IncludeResult> results_;
+  std::set<std::filesystem::path> read_once_;
   std::exception_ptr error_;
 };
 
 EShLanguage language_of(ir::Stage stage) {
-  return stage == ir::Stage::Compute ? EShLangCompute : stage == ir::Stage::Vertex ? EShLangVertex : EShLangFragment;
+  constexpr EShLanguage kLanguages[ir::kStageCount] = {EShLangCompute,        EShLangVertex,   EShLangTessControl,
+                                                       EShLangTessEvaluation, EShLangGeometry, EShLangFragment};
+  return kLanguages[static_cast<u32>(stage)];
+}
+
+/// glslang's own limit on a workgroup's depth is OpenGL's least.
+const TBuiltInResource* resources() {
+  static const TBuiltInResource kResources = [] {
+    TBuiltInResource limits = *GetDefaultResources();
+    limits.maxComputeWorkGroupSizeZ = limits.maxComputeWorkGroupSizeX;
+    return limits;
+  }();
+  return &kResources;
 }
 
 std::string preamble_of(const Options& options) {
@@ -128,15 +147,15 @@ std::vector<u32> to_spirv(const glslang::TIntermediate& tree, bool debug_info, c
   return restore_high_bytes(words);
 }
 
-}  // namespace
-
-std::vector<u32> compile(std::string_view source, const Options& options) {
+/// Calls `use(shader, messages, includer, path)` on a shader that is ready to be parsed.
+auto with_shader(std::string_view source, const Options& options, auto use) {
   static std::once_flag initialised;
   std::call_once(initialised, glslang::InitializeProcess);
 
   const std::string path = options.path.empty() ? "shader" : options.path;
   if (source.size() > kMaxShaderBytes) fail_limit("{} is past the limit of {} MiB", path, kMaxShaderBytes >> 20);
-  const std::string hidden_text = hide_high_bytes(utf8_text(source, path)), hidden_path = hide_high_bytes(path);
+  const std::string hidden_text = hide_high_bytes(section_for(options.stage, utf8_text(source, path), path)),
+                    hidden_path = hide_high_bytes(path);
   const char* const text = hidden_text.data();
   const char* const name = hidden_path.c_str();
   const int length = static_cast<int>(hidden_text.size());
@@ -151,15 +170,36 @@ std::vector<u32> compile(std::string_view source, const Options& options) {
   if (options.is_relaxed) shader.setEnvInputVulkanRulesRelaxed();
   shader.setAutoMapBindings(options.is_relaxed);
   shader.setAutoMapLocations(options.is_relaxed);
+  shader.setGlobalUniformSet(kSetOfLooseUniforms);
+  shader.setAtomicCounterBlockSet(kSetOfLooseUniforms);
   FileIncluder includer(options.include_folders);
-  const bool is_parsed = shader.parse(GetDefaultResources(), kDefaultGlslVersion, false, messages, includer);
-  includer.rethrow();
-  if (!is_parsed) fail_with_log(shader.getInfoLog(), path);
+  return use(shader, messages, includer, path);
+}
 
-  glslang::TProgram program;
-  program.addShader(&shader);
-  if (!program.link(messages) || (options.is_relaxed && !program.mapIO())) fail_with_log(program.getInfoLog(), path);
-  return to_spirv(*program.getIntermediate(shader.getStage()), options.debug_info, path);
+}  // namespace
+
+std::string preprocess(std::string_view source, const Options& options) {
+  return with_shader(source, options, [](auto& shader, auto messages, auto& includer, const std::string& path) {
+    std::string text;
+    const bool is_done =
+        shader.preprocess(resources(), kDefaultGlslVersion, ENoProfile, false, false, messages, &text, includer);
+    includer.rethrow();
+    if (!is_done) fail_with_log(shader.getInfoLog(), path);
+    return restore_high_bytes(text);
+  });
+}
+
+std::vector<u32> compile(std::string_view source, const Options& options) {
+  return with_shader(source, options, [&](auto& shader, auto messages, auto& includer, const std::string& path) {
+    const bool is_parsed = shader.parse(resources(), kDefaultGlslVersion, false, messages, includer);
+    includer.rethrow();
+    if (!is_parsed) fail_with_log(shader.getInfoLog(), path);
+
+    glslang::TProgram program;
+    program.addShader(&shader);
+    if (!program.link(messages) || (options.is_relaxed && !program.mapIO())) fail_with_log(program.getInfoLog(), path);
+    return to_spirv(*program.getIntermediate(shader.getStage()), options.debug_info, path);
+  });
 }
 
 }  // namespace weft::glsl

@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <memory>
 
-#include "ir/fail.h"
+#include "base/fail.h"
 
 namespace weft::glsl {
 

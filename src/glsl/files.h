@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "ir/id.h"
+#include "base/id.h"
 
 namespace weft::glsl {
 

@@ -1,9 +1,8 @@
 // Shader files.
 #include <cstring>
 
+#include "base/fail.h"
 #include "glsl/compile.h"
-#include "ir/fail.h"
-#include "spirv/binary.h"
 #include "spirv/reader.h"
 
 namespace weft::glsl {
@@ -30,25 +29,8 @@ void check_names_glsl(const std::string& path) {
   if (has_extension(path, ".spvasm")) fail_unsupported("{} is SPIR-V assembly: assemble it with spirv-as", path);
   for (const char* language : {".hlsl", ".wgsl", ".slang", ".metal", ".cl"})
     if (has_extension(path, language)) fail_unsupported("{} is not GLSL: compile it to SPIR-V first", path);
-  for (const char* stage : {".geom", ".tesc", ".tese", ".mesh", ".task", ".rgen"})
-    if (has_extension(path, stage)) fail_unsupported("{}: the stage must be compute, vertex or fragment", path);
-}
-
-/// The validator's time grows as the square of a module's size, and as the cube of its nesting.
-bool is_quick_to_validate(std::span<const u32> words) {
-  constexpr size_t kMostBytes = size_t{128} << 10, kMostNesting = 32;
-  if (words.size_bytes() > kMostBytes) return false;
-  const spirv::Binary binary(words);
-  std::vector<u32> merges;
-  for (u32 offset = spirv::kHeaderWords; offset < binary.size(); offset += binary.at(offset).size()) {
-    const spirv::Instruction instruction = binary.at(offset);
-    if (instruction.size() < 2) continue;
-    const u32 opcode = instruction.opcode();
-    if (opcode == spv::OpSelectionMerge || opcode == spv::OpLoopMerge) merges.push_back(instruction[1]);
-    if (opcode == spv::OpLabel) std::erase(merges, instruction[1]);
-    if (merges.size() > kMostNesting) return false;
-  }
-  return true;
+  for (const char* stage : {".mesh", ".task", ".rgen"})
+    if (has_extension(path, stage)) fail_unsupported("{}: mesh, task and ray shaders are not supported", path);
 }
 
 }  // namespace
@@ -56,9 +38,9 @@ bool is_quick_to_validate(std::span<const u32> words) {
 std::optional<ir::Stage> stage_of(const std::string& path) {
   constexpr std::string_view kGlsl = ".glsl";
   const std::string_view name(path.data(), path.size() - (has_extension(path, kGlsl) ? kGlsl.size() : 0));
-  if (has_extension(name, ".comp")) return ir::Stage::Compute;
-  if (has_extension(name, ".vert")) return ir::Stage::Vertex;
-  if (has_extension(name, ".frag")) return ir::Stage::Fragment;
+  constexpr const char* kExtensions[ir::kStageCount] = {".comp", ".vert", ".tesc", ".tese", ".geom", ".frag"};
+  for (u32 stage = 0; stage < ir::kStageCount; ++stage)
+    if (has_extension(name, kExtensions[stage])) return static_cast<ir::Stage>(stage);
   return std::nullopt;
 }
 
@@ -72,9 +54,7 @@ std::vector<u32> load(const std::string& path, Options options) {
   options.stage = stage_of(path).value_or(options.stage);
   std::vector<u32> words = is_spirv ? words_of(bytes, path) : compile(bytes, options);
   try {
-    // The validator would give only the number of a capability that is newer than it is.
-    spirv::check_capabilities(words);
-    if (options.validates ? *options.validates : is_quick_to_validate(words)) validate(words);
+    if (options.validates) validate(words);
   } catch (const Error& error) {
     throw Error(error.kind(), path + ": " + error.what());
   }

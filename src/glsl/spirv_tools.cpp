@@ -1,8 +1,8 @@
 // What SPIRV-Tools does for us.
 #include <spirv-tools/libspirv.hpp>
 
+#include "base/fail.h"
 #include "glsl/compile.h"
-#include "ir/fail.h"
 
 namespace weft::glsl {
 namespace {
@@ -30,7 +30,8 @@ void validate(std::span<const u32> words) {
   options.SetWorkgroupScalarBlockLayout(true);
   options.SetAllowLocalSizeId(true);
   Tools tools;
-  if (!tools.Validate(words.data(), words.size(), options)) fail_invalid("invalid SPIR-V: {}", tools.error);
+  if (!tools.Validate(words.data(), words.size(), options))
+    fail_invalid("invalid SPIR-V, by SPIRV-Tools {}: {}", spvSoftwareVersionString(), tools.error);
 }
 
 std::vector<u32> assemble(std::string_view text, u32 version) {
@@ -45,7 +46,8 @@ std::vector<u32> assemble(std::string_view text, u32 version) {
 std::string disassemble(std::span<const u32> words) {
   Tools tools;
   std::string text;
-  if (!tools.Disassemble(words.data(), words.size(), &text)) fail_invalid("invalid SPIR-V: {}", tools.error);
+  if (!tools.Disassemble(words.data(), words.size(), &text))
+    fail_unsupported("SPIRV-Tools {} cannot disassemble the module: {}", spvSoftwareVersionString(), tools.error);
   return text;
 }
 

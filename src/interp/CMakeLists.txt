@@ -1,2 +1,1 @@
-weft_layer(interp USES ir LINKS Threads::Threads)
-add_subdirectory(check)
+weft_layer(interp USES base ir LINKS Threads::Threads)

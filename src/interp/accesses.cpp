@@ -1,86 +1,14 @@
 // The machine's paths, loads, stores and atomics.
-#include <atomic>
-#include <cstring>
+#include <algorithm>
 
 #include "interp/machine.h"
+#include "interp/words.h"
 
 namespace weft::interp {
-namespace {
 
 using ir::AtomicKind;
 using ir::Op;
 using ir::Type;
-
-/// Calls `use` with a zero of the unsigned type that has `bytes` bytes.
-template <class Use>
-void with_word_of(u32 bytes, Use use) {
-  switch (bytes) {
-    case 1: return use(u8{});
-    case 2: return use(u16{});
-    case 4: return use(u32{});
-    default: return use(u64{});
-  }
-}
-
-template <class Word>
-bool is_aligned(const std::byte* at) {
-  return reinterpret_cast<uintptr_t>(at) % sizeof(Word) == 0;
-}
-
-// Another thread may be at the same word. The orders cost nothing on x86, and let coherent accesses work anywhere.
-template <class Word>
-u64 load_word(std::byte* at) {
-  if (at == nullptr) return 0;
-  if (is_aligned<Word>(at)) return __atomic_load_n(reinterpret_cast<Word*>(at), __ATOMIC_ACQUIRE);
-  Word word;
-  std::memcpy(&word, at, sizeof word);
-  return word;
-}
-
-template <class Word>
-void store_word(std::byte* at, Word word) {
-  if (at == nullptr) return;
-  if (is_aligned<Word>(at)) return __atomic_store_n(reinterpret_cast<Word*>(at), word, __ATOMIC_RELEASE);
-  std::memcpy(at, &word, sizeof word);
-}
-
-u64 atomic_update(AtomicKind kind, Type type, u64 old, u64 value, u64 comparand) {
-  const auto by = [&](Op on_integers, Op on_floats) {
-    return evaluate(is_float(type) ? on_floats : on_integers, type, type, {old, value});
-  };
-  switch (kind) {
-    case AtomicKind::Load: return old;
-    case AtomicKind::Store:
-    case AtomicKind::Exchange: return value;
-    case AtomicKind::CompareExchange: return old == comparand ? value : old;
-    case AtomicKind::Add: return by(Op::Iadd, Op::Fadd);
-    case AtomicKind::Sub: return by(Op::Isub, Op::Fsub);
-    case AtomicKind::Min: return by(Op::Imin, Op::Fmin);
-    case AtomicKind::Max: return by(Op::Imax, Op::Fmax);
-    case AtomicKind::Umin: return std::min(old, value);
-    case AtomicKind::Umax: return std::max(old, value);
-    case AtomicKind::And: return old & value;
-    case AtomicKind::Or: return old | value;
-    case AtomicKind::Xor: return old ^ value;
-  }
-  return old;
-}
-
-template <class Word>
-u64 update_word(std::byte* at, AtomicKind kind, Type type, u64 value, u64 comparand) {
-  Word old = load_word<Word>(at);
-  if (at == nullptr || kind == AtomicKind::Load) return old;
-  const auto updated = [&] { return static_cast<Word>(atomic_update(kind, type, old, value, comparand)); };
-  if (!is_aligned<Word>(at)) {
-    store_word(at, updated());
-    return old;
-  }
-  const std::atomic_ref<Word> word(*reinterpret_cast<Word*>(at));
-  while (!word.compare_exchange_weak(old, updated())) continue;
-  return old;
-}
-
-}  // namespace
 
 void Machine::run_path(const Action& action) {
   const auto step = action.inst->as<ir::Step>();
@@ -183,12 +111,6 @@ void Machine::run_access_at(const Action& action) {
       return update_word<Word>(at(lane), access.atomic, action.type, values[lane], comparands[lane]);
     });
   });
-}
-
-void Machine::run_fence(const Action& action) {
-  // An update of one common word orders as a fence does, and the thread sanitizer understands it.
-  static std::atomic<u32> order;
-  if (action.inst->as<ir::Fence>().memory > ir::Scope::Workgroup) order.fetch_add(1);
 }
 
 }  // namespace weft::interp

@@ -10,7 +10,7 @@ namespace weft::interp {
 
 class Interpreter {
  public:
-  /// Takes a module after opt::prepare_for_interpreter() or opt::prepare_for_cpu().
+  /// Takes a module after compiler::prepare_for_interpreter() or compiler::prepare_for_cpu().
   explicit Interpreter(ir::Module module);
   ~Interpreter();
 

@@ -5,7 +5,7 @@
 #include <bit>
 #include <vector>
 
-#include "ir/id.h"
+#include "base/id.h"
 
 namespace weft::interp {
 
@@ -43,6 +43,11 @@ class Lanes {
 
   /// A bit for each lane of the subgroup that starts at `first`.
   u64 subgroup(u32 first, u32 size) const { return words_[first / 64] >> first % 64 & ~u64{0} >> (64 - size); }
+  Lanes only_subgroup(u32 first, u32 size) const {
+    Lanes own;
+    own.words_[first / 64] = subgroup(first, size) << first % 64;
+    return own;
+  }
 
   /// Consecutive lanes.
   struct Run {

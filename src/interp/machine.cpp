@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "ir/fail.h"
+#include "base/fail.h"
+#include "interp/words.h"
 
 namespace weft::interp {
 
@@ -31,11 +32,39 @@ void Machine::run_workgroup(std::array<u32, 3> group) {
   group_ = group;
   memory_.start_workgroup();
   active_ = everyone_;
+  is_one_subgroups_turn_ = false;
   run_construct(plan_.start);
 }
 
 void Machine::run(Body body) {
-  for (const Action& action : plan_.bodies[body]) {
+  std::span<const Action> left = plan_.bodies[body];
+  if (!plan_.waiting[body].may_spin || is_one_subgroups_turn_) return run(left);
+  while (!left.empty()) {
+    Waiting waiting;
+    size_t count = 0;
+    for (; count < left.size() && !left[count].waiting.has_barrier; ++count) waiting |= left[count].waiting;
+    count = std::max<size_t>(count, 1);
+    waiting.may_spin ? run_in_turns(left.first(count)) : run(left.first(count));
+    left = left.subspan(count);
+  }
+}
+
+void Machine::run_in_turns(std::span<const Action> actions) {
+  const u32 size = plan_.module.subgroup_size;
+  const Lanes entering = active_.set();
+  Lanes leaving;
+  is_one_subgroups_turn_ = true;
+  for (u32 first = 0; first < plan_.invocations; first += size) {
+    active_ = entering.only_subgroup(first, size);
+    run(actions);
+    leaving.insert(active_.set());
+  }
+  is_one_subgroups_turn_ = false;
+  active_ = leaving;
+}
+
+void Machine::run(std::span<const Action> actions) {
+  for (const Action& action : actions) {
     if (active_.empty()) return;
     if (action.op == Op::Load || action.op == Op::Store || action.op == Op::Atomic) find_targets(action);
     if (watcher_ != nullptr) watcher_->before(action);
@@ -67,14 +96,18 @@ void Machine::run(const Action& action) {
     case Op::LoadAt:
     case Op::StoreAt:
     case Op::AtomicAt: return run_access_at(action);
+    case Op::CallRoutine:
+    case Op::CallPure: return run_routine(action);
     case Op::Barrier:
-    case Op::Fence: return run_fence(action);
+    case Op::Fence: return run_fence(action.inst->as<ir::Fence>());
     case Op::Ballot:
     case Op::ReadFirst:
     case Op::Shuffle:
     case Op::Reduce:
     case Op::InclusiveScan:
     case Op::ExclusiveScan: return run_subgroup(action);
+    case Op::FirstBit:
+      return each_lane(action, [bits = row(action.args[0])](u32 lane) { return std::countr_zero(bits[lane]); });
     case Op::Unreachable: return;
     default: return run_identity(action);
   }

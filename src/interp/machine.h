@@ -1,8 +1,11 @@
 // Runs one workgroup at a time in lock step: each action for all the active invocations, then the next.
 //
 // So a barrier has nothing to wait for. Invocations that part at a branch come together again at the end of the
-// construct that they exit, or at the end of the trip that they repeat.
+// construct that they exit, or at the end of the trip that they repeat. The exception is a stretch between barriers
+// with a loop that may wait for another subgroup, which the subgroups run one after another.
 #pragma once
+
+#include <span>
 
 #include "interp/lanes.h"
 #include "interp/memory.h"
@@ -49,6 +52,8 @@ class Machine {
   void fill(const Action& action, u64 bits);
 
   void run(Body body);
+  void run(std::span<const Action> actions);
+  void run_in_turns(std::span<const Action> actions);
   void run(const Action& action);
   void run_construct(const Action& action);
   void run_copy(const Action& action);
@@ -61,7 +66,9 @@ class Machine {
   void find_targets(const Action& action);
   void run_access(const Action& action);
   void run_access_at(const Action& action);
-  static void run_fence(const Action& action);
+
+  // In calls.cpp.
+  void run_routine(const Action& action);
 
   // In subgroups.cpp.
   void run_subgroup(const Action& action);
@@ -78,6 +85,7 @@ class Machine {
   ObjectId common_target_;
   const abi::Launch* launch_ = nullptr;
   std::array<u32, 3> group_{};
+  bool is_one_subgroups_turn_ = false;
 };
 
 /// Visits the id of each workgroup of a launch, in order.

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "ir/fail.h"
+#include "base/fail.h"
 
 namespace weft::interp {
 namespace {
@@ -146,11 +146,12 @@ Ref Memory::resource(Ref array, u32 index) {
   return index < elements.size() ? Ref::to(elements[index]) : stray(array, index, elements.size());
 }
 
-Ref Memory::stray(Ref ref, u32 index, u32 length) {
+Ref Memory::stray(Ref ref, u32 index, u32 length, u64 stride) {
   if (ref.is_stray()) return ref;
   const ir::VariableId variable = ref.is_address() ? ir::VariableId() : objects_[ref.object()].variable;
-  const auto [entry, is_new] = stray_ids_.try_emplace(u64{variable.index} << 32 | length, strays_.size());
-  if (is_new) strays_.push_back({variable, length});
+  const u64 address = index == length && stride != 0 ? address_of(ref) + length * stride : 0;
+  const auto [entry, is_new] = stray_ids_.try_emplace({variable, length, address}, strays_.size());
+  if (is_new) strays_.push_back({variable, length, 0, address});
   return {Ref::kStray | u64{entry->second} << 32 | index};
 }
 
@@ -167,7 +168,7 @@ u32 Memory::length_of(Ref ref, u64 stride) const {
 }
 
 u64 Memory::address_of(Ref ref) const {
-  if (!ref.is_in_object()) return ref.is_address() ? ref.address() : 0;
+  if (!ref.is_in_object()) return ref.is_address() ? ref.address() : stray_of(ref).address;
   return reinterpret_cast<u64>(objects_[ref.object()].data) + ref.offset();
 }
 

@@ -1,7 +1,8 @@
 // The memory that one workgroup sees, and the refs that lead into it.
 #pragma once
 
-#include <unordered_map>
+#include <map>
+#include <tuple>
 
 #include "interp/plan.h"
 #include "ir/abi.h"
@@ -39,6 +40,7 @@ struct Stray {
   ir::VariableId variable;  ///< None behind a device address.
   u32 length = 0;
   u32 index = 0;
+  u64 address = 0;  ///< Only of the place just past the array's end.
 };
 
 class Memory {
@@ -63,18 +65,18 @@ class Memory {
     return {ref.is_stray() ? ref.bits : ref.bits + offset};
   }
   Ref element(Ref ref, u32 index, u32 length, u64 stride) {
-    return index < length ? member(ref, index * stride) : stray(ref, index, length);
+    return index < length ? member(ref, index * stride) : stray(ref, index, length, stride);
   }
   /// An element of a runtime array, or one that lies beside an object.
   Ref unbounded_element(Ref ref, i32 index, u64 stride) {
     const i64 distance = index * static_cast<i64>(stride);
     if (ref.is_address()) return Ref::at(ref.address() + distance);
     if (ref.is_stray() || static_cast<u64>(ref.offset() + distance) >= objects_[ref.object()].size)
-      return stray(ref, index, length_of(ref, stride));
+      return stray(ref, index, length_of(ref, stride), stride);
     return {ref.bits + distance};
   }
   Ref resource(Ref array, u32 index);
-  Ref stray(Ref ref, u32 index, u32 length);
+  Ref stray(Ref ref, u32 index, u32 length, u64 stride = 0);
   Stray stray_of(Ref ref) const;
 
   /// How many whole elements lie between `ref` and its object's end.
@@ -100,8 +102,8 @@ class Memory {
   Table<ObjectId, Object> objects_;  // the plan's, then each descriptor of an array
   std::vector<std::byte> scratch_;
   std::span<const std::span<std::byte>> addressable_;
-  std::vector<Stray> strays_;  // each pair of variable and length that has been met; a ref holds the index
-  std::unordered_map<u64, u32> stray_ids_;
+  std::vector<Stray> strays_;  // each that has been met, but for its index, which a ref holds
+  std::map<std::tuple<ir::VariableId, u32, u64>, u32> stray_ids_;
 };
 
 /// Refuses a module whose shared and private memory is past the interpreter's limit.

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "base/fail.h"
 #include "interp/lanes.h"
 #include "interp/memory.h"
-#include "ir/fail.h"
 
 namespace weft::interp {
 namespace {
@@ -136,6 +136,8 @@ class FunctionPlanner {
       plan_instruction(value);
       release_after(value);
     }
+    Waiting& waiting = plan_.waiting.add_default();
+    for (const Action& action : actions_) waiting |= action.waiting;
     return plan_.bodies.add(std::exchange(actions_, std::move(outer)));
   }
 
@@ -166,7 +168,11 @@ class FunctionPlanner {
     }
     Action action = action_for(inst);
     if (inst.type != ir::Type::Void) action.result = rows_[value] = take_row();
+    for (const Value result : inst.results) action.results.push_back(rows_[result]);
     if (has(inst.op, ir::kAlu)) action.evaluate_row = row_evaluator(inst.op, action.source, inst.type);
+    action.waiting.has_barrier = inst.op == Op::Barrier && inst.as<ir::Fence>().execution >= ir::Scope::Workgroup;
+    action.waiting.polls =
+        last_user_[value] && (inst.op == Op::Atomic || (inst.op == Op::Load && (inst.flags & ir::kVolatile) != 0));
     if (inst.op == Op::Temporary) action.object = plan_.objects.add(ir::VariableId(inst.imm));
     actions_.push_back(std::move(action));
   }
@@ -179,6 +185,9 @@ class FunctionPlanner {
     action.meeting = meeting_of(construct);
     action.body = plan_region(inst.body());
     if (inst.op == Op::If) action.else_body = plan_region(inst.else_body());
+    action.waiting = plan_.waiting[action.body];
+    if (action.else_body) action.waiting |= plan_.waiting[action.else_body];
+    action.waiting.may_spin |= inst.op == Op::Loop && action.waiting.polls;
     actions_.push_back(std::move(action));
     for (const Value param : params) release(param);
   }
@@ -215,6 +224,7 @@ class FunctionPlanner {
     for (u32 i = 0; i < action.args.size(); ++i) copy(inst, callee.params[i], action.args[i]);
     action.body = callee.body;
     action.meeting = callee.returned;
+    action.waiting = plan_.waiting[callee.body];
     actions_.push_back(std::move(action));
     for (u32 i = 0; i < inst.results.size(); ++i) copy(inst, rows_[inst.results[i]], callee.results[i]);
   }
@@ -256,7 +266,7 @@ Plan::Plan(const ir::Module& planned)
   planner.constant(0);  // kZero
   first_bits.add(0);    // kUndefined
   const Callee& entry = planner.callee(module.entry, 0);
-  start = {.op = Op::Block, .body = entry.body, .meeting = entry.returned};
+  start = {.op = Op::Block, .body = entry.body, .meeting = entry.returned, .waiting = waiting[entry.body]};
   if (u64{first_bits.size()} * invocations * sizeof(u64) > kMaxRowBytes)
     fail_limit("a workgroup's live values need more than the interpreter's limit of {} bytes", kMaxRowBytes);
 }

@@ -12,6 +12,19 @@ using Body = Id<struct BodyTag>;
 using Meeting = Id<struct MeetingTag>;  ///< Where invocations that have left a region wait for the others.
 using ObjectId = Id<struct ObjectTag>;  ///< A variable, a temporary or one descriptor's memory.
 
+/// What an action does, or anything within it.
+struct Waiting {
+  bool has_barrier = false;
+  bool polls = false;     ///< It uses an atomic's result or a coherent load's.
+  bool may_spin = false;  ///< It does so in a loop.
+
+  void operator|=(const Waiting& other) {
+    has_barrier |= other.has_barrier;
+    polls |= other.polls;
+    may_spin |= other.may_spin;
+  }
+};
+
 struct Action {
   ir::Op op;  ///< Op::Set for every copy.
   ir::Type type = ir::Type::Void;
@@ -23,8 +36,10 @@ struct Action {
 
   ir::RowEvaluator evaluate_row = nullptr;
   Body body, else_body;
-  Meeting meeting;  ///< A construct's end, or where a terminator goes. A loop's trips end at the next one.
-  ObjectId object;  ///< Of a temporary.
+  Meeting meeting;           ///< A construct's end, or where a terminator goes. A loop's trips end at the next one.
+  ObjectId object;           ///< Of a temporary.
+  std::vector<Row> results;  ///< Of an op that has several.
+  Waiting waiting;
 
   /// How many a load, store or atomic takes.
   u32 bytes() const { return byte_size(type == ir::Type::Void ? source : type); }
@@ -44,6 +59,7 @@ struct Plan {
   Table<ir::DataTypeId, u32> lengths;
 
   Table<Body, std::vector<Action>> bodies;
+  Table<Body, Waiting> waiting;
   Action start;                ///< Calls the entry point.
   Table<Row, u64> first_bits;  ///< What fills each row at first. Nothing writes a constant's.
   u32 meeting_count = 0;

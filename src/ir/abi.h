@@ -36,6 +36,7 @@ struct Launch {
   std::array<u32, 3> group_count{};
   std::array<u32, 3> first_group{};
   std::byte* debug = nullptr;  ///< The area that printing and time limits use, for a kernel that has them.
+  const void* work = nullptr;  ///< For a graphics stage or routine, the vertices, primitives or fragments to work on.
   alignas(16) std::array<std::byte, kMaxPushBytes> push{};
 };
 

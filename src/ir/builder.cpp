@@ -4,8 +4,8 @@
 #include <bit>
 #include <tuple>
 
+#include "base/fail.h"
 #include "ir/evaluate.h"
-#include "ir/fail.h"
 
 namespace weft::ir {
 namespace {
@@ -30,7 +30,7 @@ inline bool is_same_computation(const Inst& a, const Inst& b) {
 }
 
 bool is_mergeable(const Inst& inst) {
-  return has(inst.op, kPure) || ((inst.flags & kInvariant) != 0 && inst.type != Type::Void);
+  return has(inst.op, kPure) || inst.op == Op::CallPure || ((inst.flags & kInvariant) != 0 && inst.type != Type::Void);
 }
 
 bool stands_in_no_region(Op op) { return op == Op::Const || op == Op::Undef; }
@@ -56,7 +56,7 @@ Value chosen_arm(const Function& function, Args args) {
   std::span<Value>& unused = function_.unused_;
   if (args.size() > unused.size()) [[unlikely]] {
     const size_t size = std::max<size_t>({args.size(), function_.size(), 256});
-    unused = {function_.arena_.emplace_back(new Value[size]).get(), size};
+    unused = {function_.arena_.emplace_back(std::make_unique_for_overwrite<Value[]>(size)).get(), size};
   }
   Value* kept = unused.data();
   for (size_t i = 0; i < args.size(); ++i) kept[i] = args[i];
@@ -126,6 +126,7 @@ Value Builder::alu(Op op, Args args) {
 
 Value Builder::emit(const Inst& inst) {
   if (has(inst.op, kAlu)) return fold(inst);
+  if (inst.op == Op::SameRef && folds && inst.left() == inst.right()) return boolean(true);
   if (stands_in_no_region(inst.op) || (folds && is_mergeable(inst))) return intern(inst);
   const Value value = add(inst);
   link(value);
@@ -141,7 +142,9 @@ Value Builder::fold(const Inst& given) {
     inst.is_vector |= arg.is_vector;
     is_constant &= arg.op == Op::Const;
   }
-  if (given.flags != 0 && (is_float(inst.type) || is_float(type(args[0])))) inst.flags = given.flags;
+  if (given.flags != 0)
+    inst.flags =
+        is_float(inst.type) || is_float(type(args[0])) ? given.flags : given.flags & (kRelaxed | kRelaxedSigned);
   if (!folds) {
     const Value value = add(inst);
     link(value);
@@ -195,6 +198,7 @@ Value Builder::add_projection(Op op, Value owner, Type type, bool is_vector) {
 ValueRange Builder::emit_with_results(const Inst& inst, std::span<const Type> types) {
   const bool is_vector = inst.is_vector;
   const Value owner = emit(inst);
+  if (!function_[owner].results.empty()) return function_[owner].results;  // merged with an earlier one
   const ValueRange results{Value(function_.size()), static_cast<u32>(types.size())};
   for (const Type type : types) add_projection(Op::Result, owner, type, is_vector);
   return function_.insts_[owner].results = results;

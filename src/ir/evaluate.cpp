@@ -5,7 +5,7 @@
 #include <cmath>
 #include <utility>
 
-#include "ir/fail.h"
+#include "base/fail.h"
 
 namespace weft::ir {
 namespace {
@@ -36,6 +36,14 @@ u64 dot_of_bytes(u64 a, u64 b) {
   for (u32 shift = 0; shift < 32; shift += 8)
     sum += i64{static_cast<First>(a >> shift)} * static_cast<Second>(b >> shift);
   return sum;
+}
+
+u64 mix_of_halves(u64 a, u64 b, u64 weights) {
+  const auto half = [&](u32 shift) -> u64 {
+    const i32 product = static_cast<i16>((b >> shift) - (a >> shift)) * static_cast<i16>(weights >> shift);
+    return static_cast<u16>((a >> shift) + ((product + 0x4000) >> 15));
+  };
+  return half(0) | half(16) << 16;
 }
 
 struct BitRange {
@@ -93,6 +101,7 @@ u64 float_to_unsigned(Type type, double value) {
     case Op::Sdot4x8: return dot_of_bytes<i8, i8>(a, b);
     case Op::Udot4x8: return dot_of_bytes<u8, u8>(a, b);
     case Op::Sudot4x8: return dot_of_bytes<i8, u8>(a, b);
+    case Op::Mix2x16: return mix_of_halves(a, b, c);
     case Op::Idiv: return y == 0 ? ~u64{0} : y == -1 ? -a : static_cast<u64>(x / y);
     case Op::Udiv: return b == 0 ? ~u64{0} : a / b;
     case Op::Irem: return remainder();

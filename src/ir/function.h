@@ -32,6 +32,14 @@ enum Flag : Flags {
   kUnroll = 1 << 8,      ///< The source's hints on a loop.
   kDontUnroll = 1 << 9,
   kRoundsToHalf = 1 << 10,  ///< A subgroup reduction of floats that rounds each step to a half.
+
+  // Only in code for a GPU.
+  kRelaxed = 1 << 11,        ///< SPIR-V's RelaxedPrecision: the result may be computed in 16 bits.
+  kRelaxedSigned = 1 << 12,  ///< With kRelaxed, on an integer that is widened again by its sign.
+
+  // The memory order of a coherent `load_at` or `store_at`, or of an `atomic_at`. With neither it is relaxed.
+  kAcquires = 1 << 13,
+  kReleases = 1 << 14,
 };
 
 struct Inst {
@@ -57,6 +65,33 @@ struct Inst {
   Region body() const { return Region(imm); }
   Region else_body() const { return Region(imm + 1); }
   IdRange<Region> regions() const { return {body(), op == Op::If ? 2U : has(op, kConstruct) ? 1U : 0U}; }
+
+  // Operands by name. Of an `if` or a select:
+  Value condition() const { return args[0]; }
+  Value if_true() const { return args[1]; }
+  Value if_false() const { return args[2]; }
+  // Of an op with one operand, and the value that a subgroup op moves:
+  Value operand() const { return args[0]; }
+  // Of an op with two operands:
+  Value left() const { return args[0]; }
+  Value right() const { return args[1]; }
+  // Of `load_at`, `store_at`, `atomic_at`, `gather` and `scatter`. The last two add lane_offsets() to the offset.
+  Value base() const { return args[0]; }
+  Value offset() const { return args[1]; }
+  Value lane_offsets() const { return args[2]; }
+  Value mask() const { return args[op == Op::Gather || op == Op::Scatter ? 3 : calls_routine(op) ? 1 : 2]; }
+  Value stored() const { return args[op == Op::Store || op == Op::Atomic || op == Op::Set ? 1 : 3]; }
+  Value comparand() const { return args[op == Op::Atomic ? 2 : 4]; }
+  std::span<const Value> scattered() const { return args.subspan(4); }
+  // Of a step, an image op, `load`, `store` and `atomic`. The last two have stored() too, as `set` has.
+  Value ref() const { return args[0]; }
+  Value index() const { return args[1]; }
+  Value sampler() const { return args[1]; }
+  // Of `get` and `set`:
+  Value local() const { return args[0]; }
+  // Of a routine's call, which has a mask() too:
+  Value routine() const { return args[0]; }
+  std::span<const Value> arguments() const { return args.subspan(2); }
 };
 
 struct RegionInfo {

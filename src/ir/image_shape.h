@@ -6,7 +6,9 @@
 namespace weft::ir {
 
 /// Of a direction, a gradient or an offset.
-constexpr u32 axis_count(Dim dim) { return dim == Dim::D2 ? 2 : dim == Dim::D3 || dim == Dim::Cube ? 3 : 1; }
+constexpr u32 axis_count(Dim dim) {
+  return dim == Dim::D2 || dim == Dim::Subpass ? 2 : dim == Dim::D3 || dim == Dim::Cube ? 3 : 1;
+}
 
 /// A cube's texels are addressed by one number for both face and layer.
 constexpr u32 coordinate_count(Op op, const ImageOp& image) {

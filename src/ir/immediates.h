@@ -60,7 +60,7 @@ struct Fence {
 
 enum class Space : u8 {
   Buffer,    ///< Other threads may write it, and a byte past its end may be unmapped.
-  Constant,  ///< Nothing writes it during a dispatch.
+  Constant,  ///< Nothing writes it during a dispatch, and a constant offset may be read ahead of any guard.
   Shared,    ///< Scratch memory: one thread's, with slack on both sides.
   Private,   ///< Scratch memory too.
 };
@@ -73,12 +73,26 @@ struct Access {
   VariableId object;   ///< Where known. Different shared or private objects never overlap; buffers may.
 };
 
+/// These have SPIR-V's numbers.
+enum class Rounding : u8 { NearestEven, TowardZero, Up, Down };
+
 struct Reduction {
   Op op = Op::Iadd;
   u8 cluster = 0;  ///< Lanes that are combined, or 0 for the subgroup.
 };
 
-enum class Dim : u8 { D1, D2, D3, Cube, Buffer };
+struct RoutineCall {
+  u32 uniform_args = 0;   ///< A bit for each argument that the routine takes as one scalar for all its lanes.
+  u16 uses_quads = 0;     ///< Whether the routine reads the arguments of the other lanes of a quad, active or not.
+  u8 has_batch_twin = 0;  ///< Whether abi::Routine::batch_twin can stand for it.
+  u8 serves_batch = 0;    ///< Whether it is such a twin. The workgroup meets at it as at a barrier, and calls it once.
+
+  bool is_uniform(size_t argument) const { return (uniform_args >> argument & 1) != 0; }
+};
+constexpr bool calls_routine(Op op) { return op == Op::CallRoutine || op == Op::CallPure; }
+
+/// A Subpass image is an input attachment, whose two coordinates count from the fragment's own pixel.
+enum class Dim : u8 { D1, D2, D3, Cube, Buffer, Subpass };
 
 /// An image op's operands are the image, the sampler (the image again where they are combined), the
 /// coordinates with the layer last, those named here in this order, and the four values to store.

@@ -20,6 +20,7 @@ Layout struct_layout(const DataType& type, const Table<DataTypeId, Layout>& know
     layout.size = std::min(std::max(layout.size, layout.offsets.back() + inner.size), kHugeSize);
     layout.alignment = std::max(layout.alignment, inner.alignment);
   }
+  if (!type.has_layout) layout.size = round_up(layout.size, layout.alignment);
   return layout;
 }
 

@@ -8,7 +8,8 @@
 
 namespace weft::ir {
 
-enum class Stage : u8 { Compute, Vertex, Fragment };
+enum class Stage : u8 { Compute, Vertex, TessControl, TessEvaluation, Geometry, Fragment };
+inline constexpr u32 kStageCount = 6;
 
 /// A value that is known once the shader is specialised: a literal (Op::Const), a constant that the
 /// host may set (Op::Spec), or an ALU op on earlier entries.
@@ -82,6 +83,7 @@ struct Variable {
   bool is_coherent = false;
   bool is_aliased = false;  ///< A shared block that overlays all others like it.
   bool is_zeroed = false;   ///< Starts as zeros.
+  bool is_pinned = false;   ///< A temporary that is cheaper in memory than as values, and so is never split.
   /// First value of each scalar in turn, for a Private variable that nothing writes.
   std::vector<SpecId> table;
   std::vector<Decoration> decorations;
@@ -137,7 +139,7 @@ struct Module {
   std::array<u32, 3> local_size() const;
   u32 invocation_count() const;
 
-  /// Each type's given layout, or else one with every scalar at a multiple of its size.
+  /// Each type's given layout, or else C's: every scalar at a multiple of its size, and a size that is the stride.
   Table<DataTypeId, Layout> layouts() const;
 };
 

@@ -64,6 +64,7 @@ enum class Imm : u8 {
   Fence,
   Reduction,
   Image,
+  Routine,
 };
 
 struct OpInfo {

@@ -10,7 +10,7 @@
 // - An operand comes before its user, in the same region or one around it.
 // - Operands and results fit the op's signature. A bitcast keeps the width.
 // - `exit` names a construct around it and gives its results; `repeat` names a loop around it and gives its params.
-// - A call's operands and results are the callee's.
+// - A call's operands and results are the callee's. A routine's are words, or 64-bit integers where uniform.
 // - A local is used only as the first operand of `get` and `set`, at its own type.
 // - A path steps into a type of the right kind, and an immediate is within its range.
 // - An image op has the operands and results that its ImageOp calls for.
@@ -21,10 +21,11 @@
 #include <algorithm>
 #include <bit>
 
+#include "base/fail.h"
 #include "ir/evaluate.h"
-#include "ir/fail.h"
 #include "ir/image_shape.h"
-#include "ir/text.h"
+#include "ir/routine.h"
+#include "ir/text/text.h"
 
 namespace weft::ir {
 namespace {
@@ -174,6 +175,8 @@ class FunctionVerifier {
       case Op::Exit:
       case Op::Repeat: check_jump(inst); break;
       case Op::Call: check_call(inst, module_.functions[FunctionId(inst.imm)]); break;
+      case Op::CallRoutine:
+      case Op::CallPure: check_routine_call(inst); break;
       case Op::Local: check_flow(inst.args[0], at_, 0); break;
       case Op::Set: check_flow(inst.args[1], inst.args[0], 1); break;
       case Op::Spec:
@@ -190,6 +193,10 @@ class FunctionVerifier {
       case Op::GroupCount: expect(inst.imm < 3, "there is no axis {}", inst.imm); break;
       case Op::QuadSwap: expect(inst.imm >= 1 && inst.imm <= 3, "a quad has no direction {}", inst.imm); break;
       case Op::Rotate: expect(std::popcount(inst.imm) <= 1, "a cluster's size must be a power of two"); break;
+      case Op::F2fRounded:
+        expect(inst.imm < 4, "there is no rounding {}", inst.imm);
+        expect(bit_width(inst.type) < bit_width(f_.type(inst.operand())), "a rounded conversion must narrow");
+        break;
       case Op::Ballot: expect(inst.imm < 4, "a ballot has no word {}", inst.imm); break;
       case Op::LoadAt:
       case Op::AtomicAt: check_width(inst, inst.type); break;
@@ -278,6 +285,19 @@ class FunctionVerifier {
     for (const Value param : callee.params()) params.push_back(callee.type(param));
     check_types(inst.args, params, "operand");
     check_types(inst.results, callee.result_types, "result");
+  }
+
+  void check_routine_call(const Inst& inst) {
+    const auto is_word = [&](Value value) { return f_.type(value) == Type::I32 || f_.type(value) == Type::F32; };
+    const auto arguments = inst.arguments();
+    if (!expect(std::max<size_t>(arguments.size(), inst.results.size()) <= abi::kMaxRoutineValues,
+                "a routine has at most {} arguments and as many results", abi::kMaxRoutineValues))
+      return;
+    for (size_t i = 0; i < arguments.size(); ++i)
+      expect(is_word(arguments[i]) || (f_.type(arguments[i]) == Type::I64 && inst.as<RoutineCall>().is_uniform(i)),
+             "argument {} of a routine cannot be {}", i + 1, name_of(f_.type(arguments[i])));
+    for (const Value result : inst.results)
+      expect(is_word(result), "a routine cannot give {}", name_of(f_.type(result)));
   }
 
   const Module& module_;

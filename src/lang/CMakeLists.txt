@@ -1,1 +1,1 @@
-weft_layer(lang USES ir)
+weft_layer(lang USES base ir)

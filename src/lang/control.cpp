@@ -1,6 +1,6 @@
 // Variables and control flow. The IR does not know what the types call uniform, so this file keeps the
 // promise: nothing uniform may be given a value that only some lanes reach.
-#include "ir/fail.h"
+#include "base/fail.h"
 #include "lang/scope.h"
 
 namespace weft::jit::detail {

@@ -2,7 +2,7 @@
 
 #include <atomic>
 
-#include "ir/fail.h"
+#include "base/fail.h"
 
 namespace weft::lang {
 namespace {

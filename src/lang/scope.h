@@ -39,6 +39,12 @@ class Scope {
   const u32 width;
   std::vector<Frame> frames;
 
+  /// Whether a varying 32-bit index may lead 2 GiB or more from its pointer, and so is tested. It never does in the
+  /// compiler's own code.
+  bool has_far_indices = false;
+  ir::Value bounded_index;  ///< One that is known to be below `index_bound`.
+  u64 index_bound = 0;
+
  private:
   Scope* outer_;
   u32 function_;

@@ -1,7 +1,7 @@
 // Constants, operations, conversions and memory.
 #include <array>
 
-#include "ir/fail.h"
+#include "base/fail.h"
 #include "lang/scope.h"
 
 namespace weft::jit::detail {
@@ -15,6 +15,28 @@ ir::Op conversion(Kind from, Kind to) {
 }
 
 u64 buffer_access(ir::Type type) { return ir::to_imm(ir::Access{.bytes = static_cast<u8>(ir::byte_size(type))}); }
+
+/// Emits `access(base, offset)`, which may give a value. Lanes whose offset would wrap get a base of their own.
+template <class Access>
+ir::Value access_at(const EffectiveAddress& address, ir::Type element, Access access) {
+  lang::Scope& scope = lang::Scope::current();
+  ir::Builder& b = scope.builder;
+  const ir::Value base = scope.value_of(address.base), offset = scope.value_of(address.offset);
+  if (!scope.has_far_indices || address.index.function == 0 || !b.is_reachable()) return access(base, offset);
+  const ir::Value index = scope.value_of(address.index);
+  const u64 size = ir::byte_size(element), near_count = (u64{1} << 31) / size;
+  if ((address.is_signed && size == 1) || (index == scope.bounded_index && scope.index_bound <= near_count))
+    return access(base, offset);
+
+  const ir::Value branch = b.begin_if(b.alu(ir::Op::Ult, {index, b.word(near_count)}));
+  const auto leave = [&](ir::Value result) { result ? b.exit(branch, {result}) : b.exit(branch); };
+  leave(access(base, offset));
+  b.begin_else();
+  const ir::Value wide = b.alu(address.is_signed ? ir::Op::I2i : ir::Op::U2u, ir::Type::I64, {index});
+  leave(access(b.alu(ir::Op::Iadd, {base, b.alu(ir::Op::Imul, {wide, b.constant(ir::Type::I64, size)})}), b.word(0)));
+  const ir::ValueRange results = b.end();
+  return results.empty() ? ir::Value() : results[0];
+}
 
 }  // namespace
 
@@ -83,20 +105,23 @@ Handle reinterpret(Handle value, ScalarType to) {
   return scope.handle_of(b.alu(ir::Op::Ineg, {b.alu(ir::Op::B2i, type, {operand})}));
 }
 
-Handle load(ScalarType type, Place place, Handle mask) {
+Handle load(ScalarType type, const EffectiveAddress& address, Handle mask) {
   lang::Scope& scope = lang::Scope::current();
   const ir::Type loaded = scope.type_of(type);
-  return scope.handle_of(scope.builder.emit(
-      ir::Op::LoadAt, loaded, {scope.value_of(place.base), scope.value_of(place.offset), scope.value_of(mask)},
-      buffer_access(loaded)));
+  return scope.handle_of(access_at(address, loaded, [&](ir::Value base, ir::Value offset) {
+    return scope.builder.emit(ir::Op::LoadAt, loaded, {base, offset, scope.value_of(mask)}, buffer_access(loaded));
+  }));
 }
 
-void store(Place place, Handle mask, Handle value) {
+void store(const EffectiveAddress& address, Handle mask, Handle value) {
   lang::Scope& scope = lang::Scope::current();
   const ir::Value stored = scope.value_of(value);
-  scope.builder.emit(ir::Op::StoreAt, ir::Type::Void,
-                     {scope.value_of(place.base), scope.value_of(place.offset), scope.value_of(mask), stored},
-                     buffer_access(scope.builder.type(stored)));
+  const ir::Type type = scope.builder.type(stored);
+  access_at(address, type, [&](ir::Value base, ir::Value offset) {
+    scope.builder.emit(ir::Op::StoreAt, ir::Type::Void, {base, offset, scope.value_of(mask), stored},
+                       buffer_access(type));
+    return ir::Value();
+  });
 }
 
 }  // namespace weft::jit::detail

@@ -1,1 +1,1 @@
-weft_layer(opt USES ir builtins rules)
+weft_layer(opt USES base ir rules)

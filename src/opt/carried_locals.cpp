@@ -30,8 +30,8 @@ class LiveRanges {
     for (const Value value : function_.instructions(region)) {
       const Inst& inst = function_[value];
       if (inst.op == Op::Local) assign(value, value);
-      if (inst.op == Op::Set) assign(value, inst.args[0]);
-      if (inst.op == Op::Get) read(value, inst.args[0]);
+      if (inst.op == Op::Set) assign(value, inst.local());
+      if (inst.op == Op::Get) read(value, inst.local());
       if (inst.op == Op::Loop) loops_.push_back(value);
       for (const Region inner : inst.regions()) walk(inner);
       if (inst.op == Op::Loop) loops_.pop_back();

@@ -159,13 +159,13 @@ class Flattener : public Rewriter {
       case Form::Select: return make_select(value);
       case Form::Conjunction: return make_conjunction(value);
       case Form::Negation: return make_if(value, negation_of(inst), inst.else_body(), inst.body());
-      case Form::ThenGuard: return make_guard(value, map(inst.args[0]), inst.body(), inst.else_body());
+      case Form::ThenGuard: return make_guard(value, map(inst.condition()), inst.body(), inst.else_body());
       case Form::ElseGuard: return make_guard(value, negation_of(inst), inst.else_body(), inst.body());
       case Form::Chain: return make_chain(value);
     }
   }
 
-  Value negation_of(const Inst& branch) { return b.alu(Op::Inot, {map(branch.args[0])}); }
+  Value negation_of(const Inst& branch) { return b.alu(Op::Inot, {map(branch.condition())}); }
 
   void make_if(Value branch, Value condition, Region then, Region otherwise) {
     bind(branch, b.begin_if(condition));
@@ -184,13 +184,13 @@ class Flattener : public Rewriter {
     rewrite_region(inst.else_body());
     b.location = inst.location;
     for (u32 i = 0; i < chosen.size(); ++i)
-      bind(inst.results[i], b.alu(Op::Bcsel, {map(inst.args[0]), chosen[i], map(inst.results[i])}));
+      bind(inst.results[i], b.alu(Op::Bcsel, {map(inst.condition()), chosen[i], map(inst.results[i])}));
   }
 
   void make_conjunction(Value outer) {
     Value inner = in[in[outer].body()].first;
     for (; in[inner].op != Op::If; inner = in[inner].next) rewrite_at(inner);
-    const Value condition = b.alu(Op::Iand, {map(in[outer].args[0]), map(in[inner].args[0])});
+    const Value condition = b.alu(Op::Iand, {map(in[outer].condition()), map(in[inner].condition())});
     make_if(inner, condition, in[inner].body(), in[inner].else_body());
     for (u32 i = 0; i < in[outer].results.size(); ++i) bind(in[outer].results[i], map(in[inner].results[i]));
   }
@@ -214,7 +214,7 @@ class Flattener : public Rewriter {
         continue;
       }
       b.location = in[value].location;
-      bind(block, open.emplace_back(b.begin_if(map(in[value].args[0]))));
+      bind(block, open.emplace_back(b.begin_if(map(in[value].condition()))));
       rewrite_region(in[value].body());
       b.begin_else();
     }

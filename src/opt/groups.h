@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "ir/id.h"
+#include "base/id.h"
 
 namespace weft::opt {
 

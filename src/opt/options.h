@@ -27,6 +27,13 @@ struct DebugOptions {
   double timeout_seconds = 0;                    ///< How long a dispatch may take, or 0 for ever.
 };
 
+/// For a CPU that has vectors of two widths. No result depends on it.
+enum class VectorWidth : u8 {
+  Narrow,
+  Fitting,  ///< Wide, where the shader's rows and subgroups fill them.
+  Wide,     ///< Wherever they can be used at all.
+};
+
 struct Options {
   std::vector<SpecOverride> spec_overrides;
   u32 subgroup_size = 8;
@@ -40,6 +47,7 @@ struct Options {
   Observer* observer = nullptr;   ///< Not owned.
   std::span<u64> rule_hits;       ///< A counter for each rule, or none.
   DebugOptions debug;
+  VectorWidth vector_width = VectorWidth::Narrow;
 };
 
 }  // namespace weft::opt

@@ -1,6 +1,6 @@
 #include "opt/pass_runner.h"
 
-#include "ir/fail.h"
+#include "base/fail.h"
 #include "ir/verify.h"
 
 namespace weft::opt {

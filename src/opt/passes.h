@@ -9,7 +9,6 @@ namespace weft::opt {
 inline constexpr u32 kMaxInvocations = 1024;
 inline constexpr u32 kMaxSharedBytes = 64 * 1024;
 inline constexpr u32 kMaxPrivateBytes = 1024 * 1024;  ///< Of one invocation.
-inline constexpr u32 kMaxCallDepth = 256;
 inline constexpr u32 kMaxInlinedInstructions = 1 << 21;
 
 /// The rules that a pass applies as it builds, if any.
@@ -18,8 +17,18 @@ using Rules = std::optional<rules::Options>;
 /// A module that has not been specialised gets only the rules that are right on a GPU.
 Rules rules_for(const ir::Module& module, const Options& options, rules::Set set = rules::Set::Main);
 
-/// Fixes the specialisation constants and the subgroup size, and checks the limits on invocations and memory.
+/// Fixes the specialisation constants and the subgroup size, lowers the ops that only a GPU has, and checks the limits
+/// on invocations and shared memory.
 void specialise(ir::Module& module, const Options& options);
+
+/// Refuses a module past kMaxPrivateBytes.
+void check_private_memory(const ir::Module& module);
+
+/// Renumbers the invocations of a specialised compute shader that asks for quads of 2 x 2.
+void group_in_quads(ir::Module& module);
+
+/// Passes small temporaries to functions as values, so that those functions need not be inlined.
+bool pass_by_value(ir::Module& module);
 
 enum class Inlining : u8 {
   Everything,
@@ -32,7 +41,7 @@ enum class Splitting : u8 {
   ConstantPaths,
   SmallArraysToo,  ///< A run-time index into a few elements becomes selects.
 };
-/// Turns private memory into locals, and loads from constant tables into constants.
+/// Turns private memory into locals where that pays, and loads from constant tables into constants.
 bool split_variables(ir::Module& module, Splitting splitting = Splitting::ConstantPaths);
 
 /// Turns locals into SSA values, folds, merges equal values and applies the rules, in one walk.
@@ -47,6 +56,7 @@ bool remove_dead(ir::Function& function, IdleLoops idle_loops = IdleLoops::Go);
 bool flatten_branches(const ir::Module& module, ir::Function& function, const Rules& rules = {});
 
 /// Unrolls the loops of known trip count for which that pays. It counts trips through SSA values, not locals.
+/// With the rules for a GPU, whose own compiler unrolls too, the function may grow only by half.
 bool unroll_loops(const ir::Module& module, ir::Function& function, const Rules& rules = {});
 
 /// Replaces a load by the value that was last stored or loaded through the same path. With `robust`, a store

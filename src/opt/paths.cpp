@@ -11,23 +11,25 @@ u32 length_of(const ir::Module& module, ir::DataTypeId type) {
 }
 
 bool is_in_bounds(const ir::Module& module, const ir::Function& function, ir::Value ref) {
-  for (; is_step(function[ref].op); ref = function[ref].args[0]) {
+  for (; is_step(function[ref].op); ref = function[ref].ref()) {
     const ir::Inst& step = function[ref];
     if (step.op == ir::Op::Element &&
-        function.constant(step.args[1]).value_or(~0U) >= length_of(module, step.as<ir::Step>().parent))
+        function.constant(step.index()).value_or(~0U) >= length_of(module, step.as<ir::Step>().parent))
       return false;
   }
   return variable_of(module, function[ref]) != nullptr;
 }
 
 bool can_speculate(const ir::Module& module, const ir::Function& function, const ir::Inst& inst) {
+  // On a GPU that reads a descriptor, which may be valid only behind the shader's own test.
+  if (inst.op == ir::Op::ArrayLength) return module.subgroup_size != 0;
   if (has(inst.op, ir::kPure)) return true;
   if ((inst.flags & ir::kVolatile) != 0) return false;
   if (inst.op == ir::Op::LoadAt)
-    return inst.as<ir::Access>().space == ir::Space::Constant && function.constant(inst.args[1]);
+    return inst.as<ir::Access>().space == ir::Space::Constant && function.constant(inst.offset());
   if (inst.op != ir::Op::Load) return false;
-  const ir::Variable* variable = variable_of(module, function[root_of(function, inst.args[0])]);
-  return variable != nullptr && variable->storage == ir::Storage::Push && is_in_bounds(module, function, inst.args[0]);
+  const ir::Variable* variable = variable_of(module, function[root_of(function, inst.ref())]);
+  return variable != nullptr && variable->storage == ir::Storage::Push && is_in_bounds(module, function, inst.ref());
 }
 
 ScalarCounts::ScalarCounts(const ir::Module& module) : module_(module) {

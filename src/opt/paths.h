@@ -12,7 +12,7 @@ constexpr bool is_step(ir::Op op) { return op == ir::Op::Member || op == ir::Op:
 
 /// The ref that a path starts from.
 inline ir::Value root_of(const ir::Function& function, ir::Value ref) {
-  while (info(function[ref].op).imm == ir::Imm::Step) ref = function[ref].args[0];
+  while (is_step(function[ref].op) || function[ref].op == ir::Op::Neighbour) ref = function[ref].ref();
   return ref;
 }
 

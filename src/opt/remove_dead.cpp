@@ -47,9 +47,9 @@ class Liveness {
   Value keeper_of(Value value) const {
     const Inst& inst = function_[value];
     if (inst.op == Op::Exit || inst.op == Op::Repeat) return inst.target();
-    if (inst.op == Op::Set) return inst.args[0];
+    if (inst.op == Op::Set) return inst.local();
     if (inst.op == Op::Store) {
-      const Value root = root_of(function_, inst.args[0]);
+      const Value root = root_of(function_, inst.ref());
       return function_[root].op == Op::Temporary ? root : Value();
     }
     // Control must not fall off the end of a region that stays.
@@ -127,7 +127,7 @@ class Sweeper : public Rewriter {
       bind(construct, b.begin_loop(live_among(inst.args, in.params(construct)), inst.flags));
       bind_live(in.params(construct), b.function().params(map(construct)));
     } else {
-      bind(construct, inst.op == Op::If ? b.begin_if(map(inst.args[0])) : b.begin_block());
+      bind(construct, inst.op == Op::If ? b.begin_if(map(inst.condition())) : b.begin_block());
     }
     rewrite_region(inst.body());
     if (inst.op == Op::If) {

@@ -40,9 +40,9 @@ void Simplifier::rewrite(Value value) {
     case Op::Loop: return rewrite_loop(value);
     case Op::Exit: return rewrite_exit(inst);
     case Op::Repeat: return rewrite_repeat(inst);
-    case Op::Set: return assign(inst.args[0], map(inst.args[1]));
-    case Op::Local: return bind(value, map(inst.args[0]));
-    case Op::Get: bind(value, map(inst.args[0])); break;
+    case Op::Set: return assign(inst.local(), map(inst.stored()));
+    case Op::Local: return bind(value, map(inst.operand()));
+    case Op::Get: bind(value, map(inst.local())); break;
     default: copy(value);
   }
   if (matcher_ != nullptr && use_counts_[value] != 0) matcher_->add_uses(map(value), use_counts_[value]);
@@ -51,7 +51,8 @@ void Simplifier::rewrite(Value value) {
 void Simplifier::rewrite_region(Region region) {
   const size_t assigned_count = assigned_.size();
   const size_t assumed_count = assumed_.size();
-  if (const Inst& owner = in[in[region].owner]; owner.op == Op::If) assume(map(owner.args[0]), region == owner.body());
+  if (const Inst& owner = in[in[region].owner]; owner.op == Op::If)
+    assume(map(owner.condition()), region == owner.body());
   Rewriter::rewrite_region(region);
   for (; assigned_.size() > assigned_count; assigned_.pop_back()) bind(assigned_.back().first, assigned_.back().second);
   for (; assumed_.size() > assumed_count; assumed_.pop_back()) truths_[assumed_.back()] = Value();
@@ -71,7 +72,7 @@ void Simplifier::rewrite_block(Value construct, Region region) {
 
 void Simplifier::rewrite_if(Value construct) {
   const Inst& inst = in[construct];
-  const Value condition = map(inst.args[0]);
+  const Value condition = map(inst.condition());
   if (const auto known = b.function().constant(condition))
     return rewrite_block(construct, *known != 0 ? inst.body() : inst.else_body());
 
@@ -204,7 +205,7 @@ void Simplifier::assume(Value condition, bool holds, u32 depth) {
   if (inst.op == Op::Const || inst.is_vector || depth > kMaxDepth || truths_.grow_to(condition)) return;
   truths_[condition] = b.boolean(holds);
   assumed_.push_back(condition);
-  if (inst.op == Op::Inot) assume(inst.args[0], !holds, depth + 1);
+  if (inst.op == Op::Inot) assume(inst.operand(), !holds, depth + 1);
   if (inst.op == (holds ? Op::Iand : Op::Ior))
     for (const Value part : inst.args) assume(part, holds, depth + 1);
 }

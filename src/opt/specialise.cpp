@@ -1,10 +1,13 @@
 // Fixes everything that is known at pipeline creation.
 #include <algorithm>
 #include <bit>
+#include <optional>
 
+#include "base/fail.h"
 #include "ir/evaluate.h"
-#include "ir/fail.h"
+#include "opt/paths.h"
 #include "opt/rebuild.h"
+#include "opt/rounding.h"
 
 namespace weft::opt {
 namespace {
@@ -37,29 +40,37 @@ void check_sizes(const Module& module) {
                kMaxInvocations);
 }
 
-void check_memory(const Module& module) {
+struct MemoryUse {
+  u64 shared = 0;
+  u64 own = 0;  // of one invocation
+};
+
+MemoryUse memory_use(const Module& module) {
   Table<VariableId, u8> is_used(module.variables.size());
   for (const Function& function : module.functions)
     for (const Value value : function.values())
       if (info(function[value].op).imm == Imm::Variable) is_used[VariableId(function[value].imm)] = 1;
 
-  const Table<DataTypeId, Layout> layouts = module.layouts();
-  u64 shared = 0;
+  Table<DataTypeId, Layout> layouts;
+  MemoryUse use;
   u64 aliased = 0;
-  u64 own = 0;
   for (const VariableId id : module.variables.ids()) {
     const Variable& variable = module.variables[id];
-    if (is_used[id] == 0 || !variable.table.empty()) continue;
+    const bool is_shared = variable.storage == Storage::Shared;
+    if (is_used[id] == 0 || !variable.table.empty() || (!is_shared && !is_private(variable.storage))) continue;
+    if (layouts.empty()) layouts = module.layouts();
     const u64 size = layouts[variable.type].size;
-    if (variable.storage == Storage::Private || variable.storage == Storage::Temporary) own += size;
-    if (variable.storage == Storage::Shared && variable.is_aliased) aliased = std::max(aliased, size);
-    if (variable.storage == Storage::Shared && !variable.is_aliased) shared += size;
+    if (is_shared && variable.is_aliased) {
+      aliased = std::max(aliased, size);
+    } else {
+      (is_shared ? use.shared : use.own) += size;
+    }
   }
-  if (shared + aliased > kMaxSharedBytes)
-    fail_limit("the shader has {} bytes of shared memory, past the limit of {}", shared + aliased, kMaxSharedBytes);
-  if (own > kMaxPrivateBytes)
-    fail_limit("each invocation has {} bytes of private memory, past the limit of {}", own, kMaxPrivateBytes);
+  use.shared += aliased;
+  return use;
 }
+
+bool is_only_for_gpus(Op op) { return op == Op::F2fRounded || op == Op::SameRef || op == Op::Distance; }
 
 std::optional<u64> specialised_value(const Module& module, const Inst& inst) {
   const bool is_compute = module.stage == Stage::Compute;
@@ -80,25 +91,57 @@ class Specialiser : public Rewriter {
 
  private:
   void rewrite(Value value) override {
-    if (const auto bits = specialised_value(module_, in[value])) return bind(value, b.constant(in.type(value), *bits));
-    copy(value);
+    const Inst& inst = in[value];
+    if (const auto bits = specialised_value(module_, inst)) return bind(value, b.constant(inst.type, *bits));
+    switch (inst.op) {
+      case Op::F2fRounded: return bind(value, narrow_with(b, inst.as<Rounding>(), inst.type, map(inst.operand())));
+      case Op::SameRef: return bind(value, b.alu(Op::Ieq, {address(inst.left()), address(inst.right())}));
+      case Op::Distance: return bind(value, distance(inst));
+      default: return copy(value);
+    }
+  }
+
+  Value address(Value ref) { return b.emit(Op::Address, Type::I64, {map(ref)}); }
+
+  Value distance(const Inst& inst) {
+    const auto step = inst.as<Step>();
+    if (layouts_.empty()) layouts_ = module_.layouts();
+    const Value stride = b.constant(Type::I64, step.index != 0 ? step.index : layouts_[step.parent].size);
+    const Value count = b.alu(Op::Idiv, {b.alu(Op::Isub, {address(inst.left()), address(inst.right())}), stride});
+    return inst.type == Type::I64 ? count : b.alu(Op::I2i, inst.type, {count});
   }
 
   const Module& module_;
+  Table<DataTypeId, Layout> layouts_;
 };
 
 }  // namespace
+
+void check_private_memory(const Module& module) {
+  if (const u64 bytes = memory_use(module).own; bytes > kMaxPrivateBytes)
+    fail_limit("each invocation has {} bytes of private memory, past the limit of {}", bytes, kMaxPrivateBytes);
+}
 
 void specialise(Module& module, const Options& options) {
   fix_spec_values(module, options.spec_overrides);
   module.subgroup_size = options.subgroup_size;
   check_sizes(module);
-  check_memory(module);
+  if (const u64 bytes = memory_use(module).shared; bytes > kMaxSharedBytes)
+    fail_limit("the shader has {} bytes of shared memory, past the limit of {}", bytes, kMaxSharedBytes);
+  group_in_quads(module);
   for (Function& function : module.functions) {
     function.lowered = {};  // that was for a GPU
-    if (function.contains([&](const Inst& inst) { return specialised_value(module, inst).has_value(); }))
+    if (function.contains(
+            [&](const Inst& inst) { return is_only_for_gpus(inst.op) || specialised_value(module, inst).has_value(); }))
       rebuild<Specialiser>(function, {}, module);
   }
+}
+
+Rules rules_for(const Module& module, const Options& options, rules::Set set) {
+  rules::Options chosen{.set = set, .is_for_gpu = module.subgroup_size == 0, .hits = options.rule_hits};
+  if (!chosen.is_for_gpu && module.stage == ir::Stage::Compute)
+    chosen.dimensions = {module.local_size(), module.subgroup_size};
+  return chosen;
 }
 
 }  // namespace weft::opt

@@ -7,6 +7,7 @@
 namespace weft::opt {
 
 inline bool is_workgroup_barrier(const ir::Inst& inst) {
+  if (inst.op == ir::Op::CallRoutine) return inst.as<ir::RoutineCall>().serves_batch != 0;
   return inst.op == ir::Op::Barrier && inst.as<ir::Fence>().execution >= ir::Scope::Workgroup;
 }
 

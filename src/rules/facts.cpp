@@ -32,7 +32,7 @@ Facts facts_of_load(ir::Type type, const ir::Inst& load) {
 }
 
 Facts facts_of_lanes(const ir::Function& function, const ir::Inst& build) {
-  Facts facts = Facts::exactly(build.type, function[build.args[0]].imm);
+  Facts facts = Facts::exactly(build.type, function[build.args.front()].imm);
   for (const ir::Value lane : build.args) {
     if (!function.constant(lane)) return Facts::unknown(build.type);
     facts = facts.either(Facts::exactly(build.type, function[lane].imm));
@@ -47,7 +47,7 @@ bool copies_lanes(ir::Op op) {
 // The operand that is shifted, divided or converted counts as the worst that it could be.
 bool is_surely_defined(const ir::Function& function, const ir::Inst& inst) {
   if (!ir::has(inst.op, ir::kUndefinedOnGpus)) return true;
-  const ir::Type source = function.type(inst.args[0]);
+  const ir::Type source = function.type(inst.operand());
   if (ir::is_float(source)) return false;
   ir::Operands operands{ir::sign_bit(source)};
   for (size_t i = inst.op == ir::Op::BitfieldInsert ? 2 : 1; i < inst.args.size(); ++i) {
@@ -114,7 +114,7 @@ u32 FactFinder::find(const ir::Function& function, ir::Value value, u32 depth) {
   } else if (depth == kMaxFactDepth || inst.type == ir::Type::Bool) {
     assume(value, Facts::unknown(inst.type));
   } else if (is_copy) {
-    const u32 place = find(function, inst.args[0], depth + 1);
+    const u32 place = find(function, inst.operand(), depth + 1);
     places_[value] = place + 1;
   } else {
     assume(value, of_alu(function, inst, depth));
@@ -124,7 +124,7 @@ u32 FactFinder::find(const ir::Function& function, ir::Value value, u32 depth) {
 
 Facts FactFinder::of_alu(const ir::Function& function, const ir::Inst& inst, u32 depth) {
   if (is_for_gpu_ && !is_surely_defined(function, inst)) return Facts::unknown(inst.type);
-  const ir::Type source = function.type(inst.args[0]);
+  const ir::Type source = function.type(inst.operand());
   const bool is_float = ir::is_float(inst.type);
   if (!is_float && ir::is_float(source))
     return inst.op == ir::Op::PackHalf ? word_below(1 << 16) : Facts::unknown(inst.type);
@@ -137,7 +137,7 @@ Facts FactFinder::of_alu(const ir::Function& function, const ir::Inst& inst, u32
   if (!is_float) return integer_facts(inst.op, source, inst.type, operands);
 
   // A square is that of the magnitude.
-  if ((inst.op == ir::Op::Fmul || inst.op == ir::Op::Ffma) && inst.args[0] == inst.args[1])
+  if ((inst.op == ir::Op::Fmul || inst.op == ir::Op::Ffma) && inst.left() == inst.right())
     operands[1].traits = operands[0].traits |= kNeverNegative | kNeverMinusZero;
   Facts facts = Facts::unknown(inst.type);
   facts.traits = float_traits(inst.op, source, inst.type, operands);

@@ -1,6 +1,7 @@
 #include "rules/matcher.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "rules/table.h"
 
@@ -59,12 +60,14 @@ class Matcher::Attempt {
   bool check_flags() {
     ir::Flags liberties = ir::kAllLiberties, seen = 0;
     bool has_floats = false;
+    is_relaxed_ = (root_.flags & ir::kRelaxed) != 0 && ir::is_float(root_.type);
     for (u32 i = 0; i <= rule_->root; ++i) {
       const Node& node = nodes_[i];
-      if (node.kind != Kind::Op || !(ir::is_float(type(node)) || ir::is_float(type(nodes_[node.args[0]])))) continue;
+      if (node.kind != Kind::Op || !(ir::is_float(type(node)) || ir::is_float(type(nodes_[node.operand()])))) continue;
       has_floats = true;
       liberties &= insts_[i]->flags;
       seen |= insts_[i]->flags;
+      is_relaxed_ &= (insts_[i]->flags & ir::kRelaxed) != 0;
     }
     flags_ = !has_floats ? ir::Flags{0} : (seen & ir::kPrecise) != 0 ? ir::Flags{ir::kPrecise} : liberties;
     return (rule_->liberties & ~flags_) == 0;
@@ -88,7 +91,7 @@ class Matcher::Attempt {
 
   u64 compute_constant(const Node& node) {
     if (node.kind != Kind::Fact) return compute(nodes_, node, typing_, bits_.data());
-    return read_fact(matcher_.facts_.of(builder_.function(), value(node.args[0])), node.fact(), type(node));
+    return read_fact(matcher_.facts_.of(builder_.function(), value(node.operand())), node.fact(), type(node));
   }
 
   bool check_conditions() {
@@ -104,7 +107,7 @@ class Matcher::Attempt {
     return lowered.empty() || std::none_of(nodes_.begin() + rule_->root + 1, nodes_.end(), [&](const Node& node) {
              if (!node.is(kIsMade)) return false;
              if (node.is(kIsConstant)) return lowered.contains(ir::Op::Const, ir::Type::Void, type(node));
-             return lowered.contains(node.op(), type(nodes_[node.args[0]]), type(node));
+             return lowered.contains(node.op(), type(nodes_[node.operand()]), type(node));
            });
   }
 
@@ -124,12 +127,24 @@ class Matcher::Attempt {
       if (user.args[i] < rule_->root && uses(user.args[i]) != 0) uses(user.args[i]) += change;
   }
 
+  /// A rule may make an integer, or a constant, that 16 bits cannot hold.
+  bool fit_halves(ir::Args operands) const {
+    return std::ranges::all_of(operands, [&](ir::Value operand) {
+      const ir::Inst& inst = builder_[operand];
+      if (inst.op != ir::Op::Const || inst.type != ir::Type::F32) return !ir::is_int(inst.type);
+      const double size = std::abs(ir::float_value(inst.type, inst.imm));
+      return size == 0 || (size >= 0x1p-14 && size <= 0x1p14);
+    });
+  }
+
   ir::Value make(u32 index) {
     const Node& node = nodes_[index];
     if (node.is(kIsConstant)) return builder_.constant(type(node), bits_[index]);
     std::array<ir::Value, 4> args;
     for (u32 i = 0; i < node.arity(); ++i) args[i] = value(node.args[i]);
-    const ir::Value made = builder_.emit(node.op(), type(node), {args.data(), node.arity()}, 0, flags_);
+    const ir::Args operands(args.data(), node.arity());
+    const ir::Flags relaxed = is_relaxed_ && type(node) == ir::Type::F32 && fit_halves(operands) ? ir::kRelaxed : 0;
+    const ir::Value made = builder_.emit(node.op(), type(node), operands, 0, flags_ | relaxed);
     if (index != rule_->result) matcher_.add_uses(made, 1);
     return made;
   }
@@ -142,7 +157,8 @@ class Matcher::Attempt {
   std::span<const Node> nodes_;
 
   Typing typing_ = 0;
-  ir::Flags flags_ = 0;  // what all the float ops that were matched allow
+  ir::Flags flags_ = 0;      // what all the float ops that were matched allow
+  bool is_relaxed_ = false;  // whether they all are
   // Each is written before it is read. Clearing them would cost more than most attempts do.
   std::array<u32, kMaxNodes> values_;
   std::array<u64, kMaxNodes> bits_;

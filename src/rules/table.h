@@ -68,6 +68,10 @@ struct Node {
 
   ir::Op op() const { return static_cast<ir::Op>(code); }
   Fact fact() const { return static_cast<Fact>(code); }
+  /// The first operand, or what a fact is about.
+  u8 operand() const { return args.front(); }
+  u8 left() const { return args[0]; }
+  u8 right() const { return args[1]; }
   bool is(NodeFlag flag) const { return (flags & flag) != 0; }
   bool is_literal() const { return kind >= Kind::Integer; }
   u32 arity() const {

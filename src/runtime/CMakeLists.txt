@@ -1,2 +1,2 @@
-weft_layer(runtime USES ir opt x86 interp check LINKS Threads::Threads)
+weft_layer(runtime USES base ir opt lower interp compiler check LINKS Threads::Threads)
 add_subdirectory(binding)

@@ -5,7 +5,7 @@
 #include <chrono>
 #include <limits>
 
-#include "ir/id.h"
+#include "base/id.h"
 
 namespace weft::runtime {
 

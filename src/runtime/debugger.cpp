@@ -7,18 +7,18 @@
 #include <cstdio>
 #include <thread>
 
+#include "base/fail.h"
+#include "base/pages.h"
 #include "check/names.h"
-#include "ir/fail.h"
-#include "opt/debug.h"
-#include "runtime/pages.h"
+#include "lower/debug.h"
 #include "runtime/print_format.h"
 #include "runtime/settings.h"
 
 namespace weft::runtime {
 namespace {
 
-using opt::DebugArea;
-using opt::PrintRecord;
+using lower::DebugArea;
+using lower::PrintRecord;
 
 struct TimeRanOut {};
 
@@ -75,23 +75,75 @@ std::vector<PrintArgument> arguments_of(const PrintRecord& record) {
   return arguments;
 }
 
+/// None unless the text is from `least` to `most` numbers with commas between them.
+std::optional<std::array<u32, 3>> parse_id(std::string_view text, size_t least, size_t most) {
+  std::array<u32, 3> id{};
+  const auto skip_spaces = [&](const char* at) {
+    return std::find_if(at, text.end(), [](char c) { return c != ' '; });
+  };
+  const char* at = text.begin();
+  for (size_t count = 1; count <= most; ++count) {
+    const auto [end, error] = std::from_chars(skip_spaces(at), text.end(), id[count - 1]);
+    if (error != std::errc()) break;
+    at = skip_spaces(end);
+    if (at == text.end()) return count >= least ? std::optional(id) : std::nullopt;
+    if (*at++ != ',') break;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
-std::array<u32, 3> parse_invocation(std::string_view source, std::string_view text) {
-  std::array<u32, 3> id{};
-  const char* at = text.begin();
-  for (u32& axis : id) {
-    const auto [end, error] = std::from_chars(at, text.end(), axis);
-    if (error == std::errc() && end == text.end()) return id;
-    if (error != std::errc() || *end != ',') break;
-    at = end + 1;
+PrintFilter PrintFilter::parse(std::string_view source, std::string_view text) {
+  constexpr struct {
+    std::string_view prefix;
+    Kind kind;
+    size_t least, most;
+  } kForms[] = {{"", Kind::Invocation, 1, 3},
+                {"pixel:", Kind::Pixel, 2, 2},
+                {"vertex:", Kind::Vertex, 1, 1},
+                {"primitive:", Kind::Primitive, 1, 1}};
+  for (const auto& form : kForms)
+    if (text.starts_with(form.prefix))
+      if (const auto id = parse_id(text.substr(form.prefix.size()), form.least, form.most)) return {form.kind, *id};
+  fail_invalid("{} is `{}`, but must be a global invocation id: X, X,Y or X,Y,Z; or pixel:X,Y, vertex:N or primitive:N",
+               source, text);
+}
+
+bool PrintFilter::admits(ir::Stage stage) const {
+  switch (stage) {
+    case ir::Stage::Compute: return kind == Kind::Invocation;
+    case ir::Stage::Vertex: return kind == Kind::Vertex;
+    case ir::Stage::Fragment: return kind == Kind::Invocation || kind == Kind::Pixel;
+    default: return kind == Kind::Primitive;
   }
-  fail_invalid("{} is `{}`, but must be a global invocation id: X, X,Y or X,Y,Z", source, text);
+}
+
+void PrintFilter::apply_to(opt::DebugOptions& options) const {
+  options.prints = admits(ir::Stage::Compute);
+  options.print_only = id;
+}
+
+Pixel parse_pixel(std::string_view source, std::string_view text) {
+  const auto id = parse_id(text, 2, 2);
+  if (!id) fail_invalid("{} is `{}`, but must be a pixel: X,Y", source, text);
+  return {(*id)[0], (*id)[1]};
+}
+
+std::optional<Pixel> default_pixel() {
+  const auto text = setting("WEFT_PIXEL");
+  return text ? std::optional(parse_pixel("WEFT_PIXEL", *text)) : std::nullopt;
+}
+
+std::optional<PrintFilter> default_print_filter() {
+  if (const auto text = setting("WEFT_PRINT_ONLY")) return PrintFilter::parse("WEFT_PRINT_ONLY", *text);
+  if (const auto pixel = default_pixel()) return PrintFilter{PrintFilter::Kind::Pixel, {(*pixel)[0], (*pixel)[1]}};
+  return std::nullopt;
 }
 
 opt::DebugOptions default_debug_options() {
   opt::DebugOptions options{.prints = true};
-  if (const auto id = setting("WEFT_PRINT_ONLY")) options.print_only = parse_invocation("WEFT_PRINT_ONLY", *id);
+  if (const auto filter = default_print_filter()) filter->apply_to(options);
   if (const auto text = setting("WEFT_TIMEOUT")) {
     const auto [end, error] = std::from_chars(text->begin(), text->end(), options.timeout_seconds);
     if (error != std::errc() || end != text->end() || !(options.timeout_seconds >= 0))
@@ -100,9 +152,22 @@ opt::DebugOptions default_debug_options() {
   return options;
 }
 
+void print_lines(std::span<const std::string> lines) {
+  std::string out;
+  for (const std::string& line : lines) {
+    if (const PrintCapture::Sink* sink = PrintCapture::current()) {
+      (*sink)(line);
+    } else {
+      out.append(line) += '\n';
+    }
+  }
+  std::fwrite(out.data(), 1, out.size(), stdout);
+  std::fflush(stdout);
+}
+
 std::unique_ptr<const Debugger> Debugger::make(const ir::Module& module, const opt::DebugOptions& options) {
   const bool prints = options.prints && !module.strings.empty() &&
-                      std::any_of(module.functions.begin(), module.functions.end(), opt::has_prints);
+                      std::any_of(module.functions.begin(), module.functions.end(), lower::has_prints);
   return prints || options.timeout_seconds != 0 ? std::make_unique<Debugger>(module, options.timeout_seconds) : nullptr;
 }
 
@@ -129,18 +194,27 @@ void Debugger::watch(const abi::Launch& launch, const std::function<void(const a
   print_records(area.data());
 }
 
-void Debugger::print_records(const std::byte* area) const {
-  std::string out;
+std::vector<Debugger::Line> Debugger::take_prints(std::byte* area, const Wanted& is_wanted) const {
+  std::vector<Line> lines;
   for (const PrintRecord* record : sorted_records(area)) {
-    const std::string line = format_print(source_.strings[record->format], arguments_of(*record));
-    out.append(line).append(line.ends_with('\n') ? "" : "\n");
+    if (!is_wanted(record->group[0], record->local_index)) continue;
+    std::string text = format_print(source_.strings[record->format], arguments_of(*record));
+    if (text.ends_with('\n')) text.pop_back();
+    lines.push_back({record->group[0], record->local_index, std::move(text)});
   }
-  std::fwrite(out.data(), 1, out.size(), stdout);
-  std::fflush(stdout);
-  if (reinterpret_cast<const DebugArea*>(area)->used_bytes > DebugArea::kRecordBytes)
+  const u32 used = std::exchange(reinterpret_cast<DebugArea*>(area)->used_bytes, 0);
+  std::fill_n(area + sizeof(DebugArea), std::min(used, DebugArea::kRecordBytes), std::byte{});
+  if (used > DebugArea::kRecordBytes)
     fmt::print(stderr,
                "weft: the shader printed past the limit of {} MiB for a dispatch, so some messages are missing\n",
                DebugArea::kRecordBytes >> 20);
+  return lines;
+}
+
+void Debugger::print_records(std::byte* area) const {
+  std::vector<std::string> texts;
+  for (Line& line : take_prints(area, [](u32, u32) { return true; })) texts.push_back(std::move(line.text));
+  print_lines(texts);
 }
 
 std::string Debugger::place_of(ir::Location location) const {

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
+#include "base/fail.h"
+#include "base/float_mode.h"
 #include "check/checker.h"
-#include "ir/fail.h"
 #include "opt/passes.h"
 #include "runtime/debugger.h"
-#include "runtime/float_mode.h"
-#include "runtime/pool.h"
 #include "runtime/program.h"
+#include "runtime/threads/pool.h"
 
 namespace weft::runtime {
 namespace {
@@ -65,20 +65,25 @@ Kernel::Kernel(ir::Module module, const opt::Options& options, Engine engine) {
     checker_ = std::make_unique<check::Checker>(std::move(module), options);
     return;
   }
-  program_ = make_program(std::move(module), options, engine);
+  opt::Options for_compute = options;
+  for_compute.vector_width = opt::VectorWidth::Fitting;
+  program_ = make_program(std::move(module), for_compute, engine);
   span_ = program_->groups_at_once();
 }
 
 Kernel::Kernel(Kernel&&) noexcept = default;
 Kernel::~Kernel() = default;
 
-Reports Kernel::dispatch(const abi::Launch& launch, Pool& pool,
-                         std::span<const std::span<std::byte>> addressable) const {
+Reports Kernel::dispatch(const abi::Launch& launch, Pool& pool, std::span<const std::span<std::byte>> addressable,
+                         check::WrittenMemory* written) const {
   Reports reports;
   const auto run = [&](const abi::Launch& given) {
     if (!checker_) return run_grid(given, pool);
     const FloatMode mode;
-    reports = checker_->run(given, addressable);
+    const auto poll = [&] {
+      if (debugger_) Debugger::check_time(given);
+    };
+    reports = checker_->run(given, {.addressable = addressable, .written = written, .poll = poll});
   };
   debugger_ ? debugger_->watch(launch, run) : run(launch);
   return reports;
@@ -87,10 +92,16 @@ Reports Kernel::dispatch(const abi::Launch& launch, Pool& pool,
 void Kernel::run_grid(const abi::Launch& launch, Pool& pool) const {
   const Grid grid(launch.group_count, span_);
   const std::array<u32, 3>& base = launch.first_group;
+  // Only loops watch the clock, so under a time limit a row is run a slice at a time.
+  constexpr u32 kInvocationsInSlice = 4096;
+  const u32 slice = debugger_ ? span_ * std::max(1U, kInvocationsInSlice / span_ / interface_.invocation_count()) : ~0U;
   pool.for_each(grid.items(), cost_, [&](u64 first, u64 end) {
     grid.for_each_row(first, end, [&](u32 first_x, u32 end_x, u32 y, u32 z) {
-      if (debugger_) Debugger::check_time(launch);
-      program_->run(launch, base[0] + first_x, base[0] + end_x, base[1] + y, base[2] + z);
+      for (u32 x = first_x, count = 0; x < end_x; x += count) {
+        if (debugger_) Debugger::check_time(launch);
+        count = std::min(slice, end_x - x);
+        program_->run(launch, base[0] + x, base[0] + x + count, base[1] + y, base[2] + z);
+      }
     });
   });
 }

@@ -15,7 +15,8 @@ struct Options;
 
 namespace weft::check {
 class Checker;
-}
+class WrittenMemory;
+}  // namespace weft::check
 
 namespace weft::runtime {
 
@@ -39,7 +40,9 @@ class Kernel {
 
   /// Returns when every workgroup has ended. Workgroups start in increasing order, x first. Throws at a time limit.
   /// Only the checker gives reports, and reads `addressable`: what device addresses may reach, if that is known.
-  Reports dispatch(const abi::Launch& launch, Pool& pool, std::span<const std::span<std::byte>> addressable = {}) const;
+  /// It also keeps `written` up to date, if that is given.
+  Reports dispatch(const abi::Launch& launch, Pool& pool, std::span<const std::span<std::byte>> addressable = {},
+                   check::WrittenMemory* written = nullptr) const;
   /// The same, on the pool that the whole process shares.
   Reports dispatch(const abi::Launch& launch) const;
 

@@ -3,10 +3,10 @@
 
 #include <memory>
 
+#include "compiler/compile.h"
 #include "ir/abi.h"
 #include "opt/options.h"
 #include "runtime/settings.h"
-#include "x86/compile.h"
 
 namespace weft::runtime {
 
@@ -19,7 +19,7 @@ class Program {
   /// Ranges that are a multiple of this many workgroups fill every vector.
   virtual u32 groups_at_once() const { return 1; }
   /// The machine code, where it can be called with no scratch memory; otherwise null.
-  virtual x86::Entry bare_entry() const { return nullptr; }
+  virtual compiler::Entry bare_entry() const { return nullptr; }
 };
 
 /// For the JIT or the interpreter.

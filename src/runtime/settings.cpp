@@ -7,9 +7,9 @@
 #include <cstdlib>
 #include <mutex>
 
-#include "ir/fail.h"
-#include "runtime/cores.h"
-#include "x86/compile.h"
+#include "base/fail.h"
+#include "compiler/compile.h"
+#include "runtime/threads/cores.h"
 
 namespace weft::runtime {
 namespace {
@@ -33,10 +33,13 @@ Engine default_engine() {
   const std::string_view name = setting("WEFT_ENGINE").value_or("jit");
   if (name == "interpreter") return Engine::Interpreter;
   if (name != "jit") fail_invalid("WEFT_ENGINE is '{}', but must be 'jit' or 'interpreter'", name);
-  if (x86::is_supported()) return Engine::Jit;
+  if (compiler::is_supported()) return Engine::Jit;
   static std::once_flag said;
-  std::call_once(said,
-                 [] { std::fputs("weft: this CPU lacks AVX2 or FMA, so shaders run on the interpreter\n", stderr); });
+  std::call_once(said, [] {
+    const std::string note =
+        fmt::format("weft: this CPU lacks {}, so shaders run on the interpreter\n", compiler::needed_features());
+    std::fputs(note.c_str(), stderr);
+  });
   return Engine::Interpreter;
 }
 
@@ -51,7 +54,7 @@ u32 default_thread_count() {
 }
 
 u32 default_subgroup_size() {
-  const std::string_view text = setting("WEFT_SUBGROUP_SIZE").value_or("8");
+  const std::string_view text = setting("WEFT_SUBGROUP_SIZE").value_or("16");
   const auto size = parse_number(text, kMinSubgroupSize, kMaxSubgroupSize);
   if (!size || !std::has_single_bit(*size))
     fail_invalid("WEFT_SUBGROUP_SIZE is '{}', but must be 4, 8, 16, 32 or 64", text);

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-#include "ir/id.h"
+#include "base/id.h"
 
 namespace weft::runtime {
 
@@ -28,7 +28,8 @@ bool is_check_asked();
 /// WEFT_THREADS, or else the cores that this process may use.
 u32 default_thread_count();
 
-/// WEFT_SUBGROUP_SIZE, or else 8.
+/// WEFT_SUBGROUP_SIZE, or else 16: the least that programs tuned for GPUs take for granted, and each vector more
+/// spills.
 u32 default_subgroup_size();
 
 /// An environment variable's text. An empty one counts as not set.

@@ -1,1 +1,1 @@
-weft_layer(simd USES ir rules opt)
+weft_layer(simd USES base ir rules opt)

@@ -2,12 +2,24 @@
 
 #include <algorithm>
 
-#include "ir/fail.h"
+#include "base/fail.h"
 #include "opt/structure.h"
 
 namespace weft::simd {
 
 using namespace ir;
+
+bool releases_to_other_threads(const Inst& inst) {
+  return (inst.op == Op::Barrier || inst.op == Op::Fence) && inst.as<Fence>().memory > Scope::Workgroup &&
+         (inst.as<Fence>().semantics & (kRelease | kAcquireRelease | kSequential)) != 0;
+}
+
+void keep_fence(Builder& b, const Inst& inst) {
+  auto fence = inst.as<Fence>();
+  if (fence.memory <= Scope::Workgroup || (fence.semantics & (kOrdersBuffers | kOrdersImages)) == 0) return;
+  fence.execution = Scope::Invocation;
+  b.emit(Op::Fence, Type::Void, {}, to_imm(fence));
+}
 
 Table<Value, u8> find_barrier_holders(const Function& function) {
   Table<Value, u8> holds(function.size());
@@ -38,8 +50,8 @@ Table<Value, Value> find_last_users(const Function& function) {
 
 Sum split_constant(const Function& function, Value value) {
   u32 constant = 0;
-  for (; function[value].op == Op::Iadd && function.constant(function[value].args[1]); value = function[value].args[0])
-    constant += static_cast<u32>(*function.constant(function[value].args[1]));
+  for (; function[value].op == Op::Iadd && function.constant(function[value].right()); value = function[value].left())
+    constant += static_cast<u32>(*function.constant(function[value].right()));
   if (const auto rest = function.constant(value)) return {Value(), static_cast<i32>(constant + *rest)};
   return {value, static_cast<i32>(constant)};
 }

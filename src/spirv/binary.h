@@ -31,7 +31,4 @@ class Binary {
   std::span<const u32> words_;
 };
 
-/// Refuses a capability that Weft lacks, by name.
-void check_capability(u32 capability);
-
 }  // namespace weft::spirv

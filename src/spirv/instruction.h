@@ -5,21 +5,13 @@
 #include <span>
 #include <string_view>
 
-#define SPV_ENABLE_UTILITY_CODE
-#include <spirv/unified1/spirv.hpp>
-
-#include "ir/fail.h"
-#include "ir/id.h"
+#include "base/fail.h"
+#include "spirv/newer_names.h"
 
 namespace weft::spirv {
 
 inline constexpr u32 kNone = ~0U;
 inline constexpr u32 kHeaderWords = 5;
-
-// Numbers that are newer than the oldest SPIRV-Headers that Weft builds with.
-inline constexpr u32 kOpExtInstWithForwardRefs = 4433;
-inline constexpr u32 kExecutionModeFastMathDefault = 6028;
-inline constexpr u32 kCapabilityFloatControls2 = 6029;
 
 /// The string that starts `words`.
 inline std::string_view string_in(std::span<const u32> words) {

@@ -84,6 +84,13 @@ inline constexpr OpcodeRow kGlslRows[] = {
     {GLSLstd450FindILsb, ir::Op::FindLsb},
 };
 
+/// These take a pointer into an input.
+inline constexpr OpcodeRow kInterpolationRows[] = {
+    {GLSLstd450InterpolateAtCentroid, ir::Op::AtCentroid},
+    {GLSLstd450InterpolateAtSample, ir::Op::AtSample},
+    {GLSLstd450InterpolateAtOffset, ir::Op::AtOffset},
+};
+
 /// The op is the one that the subgroup reduces by. The last three are for booleans.
 inline constexpr OpcodeRow kReductionRows[] = {
     {spv::OpGroupNonUniformIAdd, ir::Op::Iadd},       {spv::OpGroupNonUniformFAdd, ir::Op::Fadd},
@@ -145,6 +152,18 @@ inline constexpr AtomicRow kAtomicRows[] = {
 /// SPIR-V's number for each ir::Scope.
 inline constexpr u32 kScopeNumbers[] = {spv::ScopeInvocation, spv::ScopeSubgroup, spv::ScopeWorkgroup,
                                         spv::ScopeQueueFamily, spv::ScopeDevice};
+
+/// SPIR-V's execution model for each ir::Stage.
+inline constexpr u32 kExecutionModels[] = {spv::ExecutionModelGLCompute,
+                                           spv::ExecutionModelVertex,
+                                           spv::ExecutionModelTessellationControl,
+                                           spv::ExecutionModelTessellationEvaluation,
+                                           spv::ExecutionModelGeometry,
+                                           spv::ExecutionModelFragment};
+
+/// SPIR-V's number for each ir::Dim.
+inline constexpr u32 kDimNumbers[] = {spv::Dim1D,   spv::Dim2D,     spv::Dim3D,
+                                      spv::DimCube, spv::DimBuffer, spv::DimSubpassData};
 
 /// The first row for `opcode`, or null.
 template <class Row, size_t size>

@@ -1,6 +1,7 @@
 // SPIR-V 1.0 to 1.6 to IR. The reader trusts nothing: any words give either a module that verifies or an Error.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -18,6 +19,7 @@ struct ReadOptions {
   bool keeps_unused = false;       ///< Keeps interface variables that the entry point never names.
   bool keeps_variables = false;    ///< Leaves function variables in memory, named and uninitialised, for checking.
   std::optional<ir::Stage> stage;  ///< Chooses between entry points of one name.
+  bool is_for_gpu = false;  ///< Keeps precision hints and the device's index, and prefers small code to straight.
 };
 
 /// Takes either byte order.
@@ -28,10 +30,7 @@ struct EntryPoint {
   ir::Stage stage;
 };
 
-/// Refuses a module that has a stage which Weft lacks.
-std::vector<EntryPoint> entry_points(std::span<const u32> words);
-
-/// Refuses, by name, the first capability that Weft lacks. read() does this too.
-void check_capabilities(std::span<const u32> words);
+/// Those of one name, or all. Refuses one of a stage that Weft lacks.
+std::vector<EntryPoint> entry_points(std::span<const u32> words, std::string_view name = {});
 
 }  // namespace weft::spirv

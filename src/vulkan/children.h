@@ -5,7 +5,7 @@
 #include <span>
 #include <unordered_set>
 
-#include "vulkan/device.h"
+#include "vulkan/device/device.h"
 
 namespace weft::vulkan {
 

@@ -1,8 +1,8 @@
 // Finds entry points by name, each inside a guard that lets no exception out.
 #include "vulkan/entry_points.h"
 
-#include "vulkan/command_buffer.h"
-#include "vulkan/device.h"
+#include "vulkan/commands/command_buffer.h"
+#include "vulkan/device/device.h"
 
 namespace weft::vulkan {
 namespace {
@@ -35,7 +35,7 @@ struct Absent;
 /// Programs load every function of a version, and some refuse to start if one is missing.
 template <class Result, class... Args>
 struct Absent<Result (*)(Args...)> {
-  static Result call(Args...) { fail_unsupported("the device has only compute and transfer queues and plain memory"); }
+  static Result call(Args...) { fail_unsupported("Weft has no sparse memory and no YCbCr conversion"); }
 };
 
 template <CallName name, auto function, class Pointer>
@@ -49,16 +49,18 @@ struct EntryPoint {
   std::string_view name;
   Level level;
   Extension extension;
+  u32 minor_version;  ///< The first of Vulkan 1 to have it.
   PFN_vkVoidFunction (*function)();
 };
 
-#define ROW(level, shown, extension, name, function) \
-  {shown, Level::level, Extension::extension, guard<"vk" #name, function, PFN_vk##name>},
-#define EXTENDED(level, name, extension) ROW(level, "vk" #name, extension, name, name)
-#define ENTRY(level, name) EXTENDED(level, name, None)
+#define ROW(level, shown, extension, minor, name, function) \
+  {shown, Level::level, Extension::extension, minor, guard<"vk" #name, function, PFN_vk##name>},
+#define EXTENDED(level, name, extension) ROW(level, "vk" #name, extension, 0, name, name)
+#define ADDED(level, name, minor) ROW(level, "vk" #name, None, minor, name, name)
+#define ENTRY(level, name) ADDED(level, name, 0)
 #define PROMOTED(level, name, suffix, extension) \
-  ENTRY(level, name) ROW(level, "vk" #name #suffix, extension, name, name)
-#define ABSENT(name) ROW(Device, "vk" #name, None, name, Absent<PFN_vk##name>::call)
+  ADDED(level, name, promoted_in(Extension::extension)) ROW(level, "vk" #name #suffix, extension, 0, name, name)
+#define ABSENT(name, minor) ROW(Device, "vk" #name, None, minor, name, Absent<PFN_vk##name>::call)
 constexpr EntryPoint kEntryPoints[] = {
 #include "vulkan/entry_points.def"
 };
@@ -82,9 +84,11 @@ PFN_vkVoidFunction find_physical_device_function(const char* name) {
 }
 
 PFN_vkVoidFunction GetDeviceProcAddr(VkDevice device, const char* name) {
+  const Device& own = *from(device);
   return find_function(name, [&](const EntryPoint& entry) {
+    if (own.features.maintenance5.maintenance5 && entry.minor_version > own.minor_version) return false;
     return entry.level == Level::Device &&
-           (entry.extension == Extension::None || from(device)->extensions[static_cast<size_t>(entry.extension)]);
+           (entry.extension == Extension::None || own.extensions[static_cast<size_t>(entry.extension)]);
   });
 }
 

@@ -5,6 +5,7 @@
 
 #include "vulkan/failure.h"
 #include "vulkan/object.h"
+#include "vulkan/present/platform_types.h"
 #include "vulkan/structures.h"
 
 namespace weft::vulkan {
@@ -12,7 +13,8 @@ namespace weft::vulkan {
 #define ENTRY(level, name) std::remove_pointer_t<PFN_vk##name> name;
 #define PROMOTED(level, name, suffix, extension) ENTRY(level, name)
 #define EXTENDED(level, name, extension) ENTRY(level, name)
-#define ABSENT(name)
+#define ADDED(level, name, minor) ENTRY(level, name)
+#define ABSENT(name, minor)
 #include "vulkan/entry_points.def"
 
 /// For functions of a physical device alone, which is how the loader tells them from others that it does not know.

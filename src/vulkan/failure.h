@@ -3,7 +3,7 @@
 
 #include <vulkan/vulkan_core.h>
 
-#include "ir/fail.h"
+#include "base/fail.h"
 
 namespace weft::vulkan {
 

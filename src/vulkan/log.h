@@ -3,7 +3,7 @@
 
 #include <fmt/core.h>
 
-#include "ir/id.h"
+#include "base/id.h"
 
 namespace weft::vulkan {
 
@@ -13,7 +13,7 @@ enum class LogLevel : u8 {
   Faults,     ///< What no VkResult can explain: a refused shader, a bad setting, a lost device. The default.
   Failures,   ///< Why any call failed.
   Pipelines,  ///< Each pipeline as it is compiled.
-  Times,      ///< The time spent in each pipeline, when the program ends.
+  Times,      ///< The time spent in each compute pipeline and each pass, when the program ends.
 };
 
 /// Takes the level from WEFT_LOG.

@@ -7,7 +7,8 @@
 #include <new>
 #include <utility>
 
-#include "ir/id.h"
+#include "base/id.h"
+#include "vulkan/newer_names.h"
 
 namespace weft::vulkan {
 
@@ -34,6 +35,8 @@ WEFT_HANDLE(ShaderModule)
 WEFT_HANDLE(PipelineCache)
 WEFT_HANDLE(PipelineLayout)
 WEFT_HANDLE(Pipeline)
+WEFT_HANDLE(RenderPass)
+WEFT_HANDLE(Framebuffer)
 WEFT_HANDLE(CommandPool)
 WEFT_HANDLE(CommandBuffer)
 WEFT_HANDLE(Fence)
@@ -41,6 +44,8 @@ WEFT_HANDLE(Semaphore)
 WEFT_HANDLE(Event)
 WEFT_HANDLE(QueryPool)
 WEFT_HANDLE(PrivateDataSlot)
+WEFT_HANDLE(SurfaceKHR)
+WEFT_HANDLE(SwapchainKHR)
 #undef WEFT_HANDLE
 
 /// The loader keeps a pointer of its own in an object's first word, so such an object has no virtual functions.

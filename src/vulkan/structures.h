@@ -7,7 +7,7 @@
 #include <span>
 #include <string_view>
 
-#include "ir/id.h"
+#include "base/id.h"
 
 namespace weft::vulkan {
 

@@ -3,6 +3,7 @@
 
 #include <gmock/gmock.h>
 
+#include <cfenv>
 #include <cmath>
 #include <numeric>
 #include <thread>
@@ -80,6 +81,37 @@ TEST(JitFunction, CanBeBuiltAfterABodyThrows) {
   const auto throws = [](auto flag) { If(flag, [] { throw std::runtime_error("mine"); }); };
   EXPECT_THROW(Function<void(bool)>{throws}, std::runtime_error);
   EXPECT_EQ(Function<int()>([] { return Uniform<int>(7); })(), 7);
+}
+
+TEST(JitFunction, ComputesInTheDefaultModeAndGivesTheCallersBack) {
+  for (const Engine engine : {Engine::Default, Engine::Interpreter}) {
+    const Function<float(float, float)> add([](auto x, auto y) { return x + y; }, {.engine = engine});
+    std::fesetround(FE_UPWARD);
+    const float sum = add(1, 0x1p-40F);
+    const int after = std::fegetround();
+    std::fesetround(FE_TONEAREST);
+    EXPECT_EQ(sum, 1);
+    EXPECT_EQ(after, FE_UPWARD);
+  }
+}
+
+TEST(JitFunction, AVaryingIndexReachesPastTwoGibibytes) {
+  // The pointers lie far from the array, and only the indices lead back to it.
+  const auto moved = [](int* pointer, std::int64_t elements) {
+    return reinterpret_cast<int*>(reinterpret_cast<std::uintptr_t>(pointer) + elements * sizeof(int));
+  };
+  for (const Engine engine : {Engine::Default, Engine::Interpreter}) {
+    const Function<void(int*, std::uint32_t, const int*, int)> copy(
+        [](auto to, auto to_first, auto from, auto from_first) {
+          to[to_first + convert<std::uint32_t>(lane_index())] = from[from_first + lane_index()];
+        },
+        {.engine = engine});
+    for (const std::int64_t first : {0U, (1U << 29) - 3, 1U << 30, 0xc0000000U}) {
+      std::vector<int> from{1, 2, 3, 4, 5, 6, 7, 8}, to(8);
+      copy(moved(to.data(), -first), first, moved(from.data(), first / 2), static_cast<int>(-first / 2));
+      EXPECT_EQ(to, from) << first;
+    }
+  }
 }
 
 TEST(JitRange, VisitsEachIndexOnceAndNoOther) {

@@ -104,6 +104,54 @@ TEST(ShaderApi, NamesWhatIsWrongWithAnArgument) {
   EXPECT_NO_THROW(call.push(Push()).dispatch());
 }
 
+TEST(ShaderApi, RefusesStructuresThatFallOutOfStepWithTheElements) {
+  Call call(Shader::from_glsl(R"(#version 450
+    layout(binding = 0) buffer A { vec3 points[]; };
+    layout(binding = 1) buffer B { mat3 frames[]; };
+    layout(binding = 2) buffer C { float numbers[]; };
+    void main() {})")
+                .compile());
+  std::vector<std::array<float, 3>> packed(12);
+  std::vector<std::array<float, 4>> padded(12);
+  EXPECT_THAT([&] { call.bind("points", packed); }, refuses("12 bytes were given, but the elements are 16"));
+  EXPECT_THAT([&] { call.bind("frames", packed); }, refuses("12 bytes were given, but the elements are 48"));
+  EXPECT_NO_THROW(call.bind("points", padded).bind("frames", padded).bind("numbers", packed));
+}
+
+TEST(ShaderApi, RefusesTwoBuffersForOneBinding) {
+  Call call(Shader::from_glsl(R"(#version 450
+    layout(binding = 0) buffer In { float a[]; };
+    layout(binding = 0) buffer Out { float b[]; };
+    void main() { b[0] = a[1]; })")
+                .compile());
+  Floats first{1, 2}, second(2);
+  call.bind("a", first).bind("b", first);
+  EXPECT_THAT([&] { call.bind("b", second); }, refuses("would replace the first"));
+  EXPECT_THAT([&] { call.bind("b", second); }, refuses("would replace the first"));
+  call.dispatch();
+  EXPECT_THAT(first, ElementsAre(2, 2));
+}
+
+TEST(ShaderApi, PrintsAndStopsAtATimeLimit) {
+  const Shader shader = Shader::from_glsl(R"(#version 450
+    #extension GL_EXT_debug_printf : require
+    layout(push_constant) uniform Push { uint n; };
+    void main() {
+      debugPrintfEXT("from %u", n);
+      for (uint i = n; i != 0; i -= 2) {}
+    })",
+                                          {.debug_info = true});
+  testing::internal::CaptureStdout();
+  Call(shader.compile()).push("n", 4).dispatch();
+  EXPECT_EQ(testing::internal::GetCapturedStdout(), "from 4\n");
+
+  std::vector<std::string> lines;
+  Call call(shader.compile({.timeout_seconds = 0.05}));
+  call.on_print([&](std::string_view line) { lines.emplace_back(line); }).push("n", 3);
+  EXPECT_THAT([&] { call.dispatch(); }, refuses(":6: for (uint i = n;"));
+  EXPECT_THAT(lines, ElementsAre("from 3"));
+}
+
 TEST(ShaderApi, NamesWhatIsWrongWithAShader) {
   EXPECT_THAT([] { Shader::from_glsl("#version 450\nvoid main() { oops; }"); }, refuses(":2"));
   EXPECT_THAT([] { Shader::load(TEST_DIR "/absent.comp"); }, refuses("absent.comp"));

@@ -10,7 +10,7 @@ namespace {
 using ir::Op;
 using ir::Type;
 
-void expect_exact(const std::vector<Operation>& operations, const opt::Lowerings& lowerings, u64 samples) {
+void expect_exact(const std::vector<Operation>& operations, const lower::Lowerings& lowerings, u64 samples) {
   ASSERT_FALSE(operations.empty());
   for (const Exactness& tally : check_exactness(operations, lowerings, samples)) {
     EXPECT_GE(tally.samples, samples);
@@ -51,7 +51,7 @@ TEST(Lowering, FfmaRoundsTwice) {
 }
 
 TEST(Lowering, CanBeLimitedToOneType) {
-  const opt::Lowerings doubles_only{.ops = {"ffloor:f64"}};
+  const lower::Lowerings doubles_only{.ops = {"ffloor:f64"}};
   EXPECT_GT(instruction_count({Op::Ffloor, Type::F64, {Type::F64}}, doubles_only), 1);
   EXPECT_EQ(instruction_count({Op::Ffloor, Type::F32, {Type::F32}}, doubles_only), 1);
 }
@@ -59,7 +59,7 @@ TEST(Lowering, CanBeLimitedToOneType) {
 TEST(Lowering, NamesWhatItCannotLower) {
   for (const char* name : {"fsaturate", "load", "iadd", "fsat:i32", "fsat:", ""}) {
     ir::Module module;
-    EXPECT_THAT([&] { opt::lower_for_target(module, {.ops = {name}}); },
+    EXPECT_THAT([&] { lower::lower_for_target(module, {.ops = {name}}); },
                 testing::ThrowsMessage<std::exception>(testing::HasSubstr(std::string("'") + name + "'")));
   }
 }

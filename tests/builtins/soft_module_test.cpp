@@ -1,8 +1,8 @@
 // Whole shaders with soft types: memory keeps its bytes, and no 64-bit value is left.
 #include <gmock/gmock.h>
 
-#include "opt/pipeline.h"
-#include "opt/soft.h"
+#include "compiler/pipeline.h"
+#include "lower/soft.h"
 #include "support/run.h"
 #include "support/values.h"
 
@@ -26,8 +26,8 @@ constexpr std::string_view kExtensions = R"(#version 460
 ir::Module shader(const std::string& body) { return from_glsl(std::string(kExtensions) + body); }
 
 ir::Module softened(ir::Module module) {
-  opt::lower_for_target(module, {.soft_fp64 = true, .soft_int64 = true});
-  opt::optimise(module, {.verify = true});
+  lower::lower_for_target(module, {.soft_fp64 = true, .soft_int64 = true});
+  compiler::optimise(module, {.verify = true});
   return module;
 }
 

@@ -1,4 +1,4 @@
-#include "ir/image.h"
+#include "image/image.h"
 #include "twins.h"
 
 namespace weft::test {
@@ -56,7 +56,7 @@ TEST(Images, BoundsRacesAndUndefinedTexels) {
   constexpr u32 kR32ui = 33;
   std::array<std::byte, 16 * 2 * 4> texels{};
   const abi::ImageView view =
-      ir::Image{.format = ir::find_spirv_format(kR32ui), .extent = {16, 2, 1}, .data = texels.data()}.view();
+      image::Image{.format = image::find_spirv_format(kR32ui), .extent = {16, 2, 1}, .data = texels.data()}.view();
   Dispatch dispatch{.buffers = {{}}};
   dispatch.adjust = [&](abi::Launch&, std::span<abi::Descriptor> all) { all[2].image = &view; };
   const auto with_image = [](std::string_view body) {

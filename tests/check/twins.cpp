@@ -4,6 +4,7 @@
 
 #include "check/checker.h"
 #include "spirv/reader.h"
+#include "support/twin_source.h"
 
 namespace weft::test {
 namespace {
@@ -18,17 +19,6 @@ layout(binding = 1) coherent buffer Spare { uint spare[]; };
 #define id gl_GlobalInvocationID.x
 #line 1
 )";
-
-std::string twin_of(std::string_view twins, bool is_faulty) {
-  std::string source(twins);
-  for (size_t open = 0; (open = source.find("<<<")) != std::string::npos;) {
-    const size_t middle = source.find("|||", open), close = source.find(">>>", middle);
-    source.replace(
-        open, close + 3 - open,
-        is_faulty ? source.substr(open + 3, middle - open - 3) : source.substr(middle + 3, close - middle - 3));
-  }
-  return source;
-}
 
 std::string text_of(const std::vector<check::Report>& reports) {
   std::string text;
@@ -52,7 +42,8 @@ std::vector<check::Report> check_source(std::string_view source, Dispatch dispat
     if (adjust) adjust(launch, descriptors);
     addressable.emplace_back(descriptors[0].data, descriptors[0].size);
   };
-  with_launch(module, dispatch, [&](const abi::Launch& launch) { reports = checker.run(launch, addressable); });
+  with_launch(module, dispatch,
+              [&](const abi::Launch& launch) { reports = checker.run(launch, {.addressable = addressable}); });
   return reports;
 }
 

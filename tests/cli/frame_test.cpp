@@ -66,6 +66,28 @@ TEST_F(Frame, WritesThroughLinksAndToPipes) {
   EXPECT_CONTAINS(failure(run + ">/dev/full"), "No space left on device");
 }
 
+TEST_F(Frame, AddsToAFileThatTheShellHasOpenAndKeepsADanglingLink) {
+  const std::string run = "weft run a.comp -DVALUE=0x0a216968 -b x=0 -o x=";
+  for (const char* way : {"/dev/fd/1 >> log", "/dev/stderr 2>> log", "/proc/self/fd/5 5>> log", "log >> log"})
+    EXPECT_EQ(output("echo old > log; " + run + way + "; cat log"), "old\nhi!\n") << way;
+  EXPECT_EQ(output("mkdir d; ln -s real d/last; ln -s d/last link; " + run + "link; test -L link && cat d/real"),
+            "hi!\n");
+  EXPECT_CONTAINS(failure("ln -s loop loop; " + run + "loop"), "Too many levels of symbolic links");
+}
+
+TEST_F(Frame, NeverWritesOverASource) {
+  write("value.h", "#define VALUE 1\n");
+  const std::string source = "#version 450\n#include \"value.h\"\n" + read("a.comp").substr(13);
+  write("a.comp", source);
+  output("ln -s a.comp link; weft opt a.comp -o a.spv; weft opt a.spv -o a.spv; weft stats . --json -o old.json");
+  for (const char* line :
+       {"opt a.comp -o ./a.comp", "opt a.spv --text -o a.spv", "compile a.comp -o link", "compile a.comp -o value.h",
+        "run link -b x=0 -o x=a.comp", "stats . -o a.comp", "stats . --against old.json -o old.json"})
+    EXPECT_CONTAINS(failure(std::string("weft ") + line), "would replace the source") << line;
+  EXPECT_EQ(read("a.comp"), source);
+  EXPECT_CONTAINS(failure("weft run a.spv -b x=0 -o x=out.txt -o B=./out.txt"), "two outputs");
+}
+
 TEST_F(Frame, TheExamplesRunAsTheirCommentsSay) {
   const auto example = [&](const std::string& name) {
     return output("cd \"$SOURCE\"; sed -n 's|^//   ||p' examples/" + name + ".comp | sed s/1000000/1000/g | sh");
@@ -74,6 +96,17 @@ TEST_F(Frame, TheExamplesRunAsTheirCommentsSay) {
   EXPECT_EQ(example("sum"), "sums = [496, 1520, 2544, 3568]\n");
   EXPECT_EQ(example("primes"), "found.count = 168\nfound.largest = 997\n");
   EXPECT_EQ(example("collatz"), "6 takes 8 steps\nnumbers = [8, 16, 111]\n");
+}
+
+// A plain program cannot load a sanitized library.
+using InstalledUnsanitized = ShellTest;
+
+TEST_F(InstalledUnsanitized, PkgConfigGivesAProgramThatFindsTheLibrary) {
+  write("main.cpp", "int main() {}");
+  output("mkdir -p prefix/lib/pkgconfig && cp '" WEFT_FOLDER "/weft.pc' prefix/lib/pkgconfig && ln -s '" WEFT_FOLDER
+         "'/libweft.so* prefix/lib && "
+         "c++ main.cpp -Wl,--no-as-needed $(PKG_CONFIG_PATH=prefix/lib/pkgconfig pkg-config --libs weft) && ./a.out");
+  EXPECT_CONTAINS(output("ldd a.out"), "prefix/lib");
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
 // `weft run` on images. The files in png/ are one or two pixels each.
-#include "cli/npy.h"
+#include "host/data/npy.h"
 #include "shell.h"
 
 namespace weft::cli {
@@ -35,8 +35,8 @@ TEST_F(ImageRunTest, ReadsEachKindOfPng) {
 TEST_F(ImageRunTest, TakesBytesAsColoursAndBooleansAsZeroOrOne) {
   shader("layout(binding = 0) uniform texture1D t;", "result = texelFetch(t, 1, 0);");
   const std::array<u64, 1> shape{2};
-  write("bytes.npy", npy_header("'|u1'", shape) + "\1\x33");
-  write("mask.npy", npy_header("'|b1'", shape) + "\1\1");
+  write("bytes.npy", host::npy_header("'|u1'", shape) + "\1\x33");
+  write("mask.npy", host::npy_header("'|b1'", shape) + "\1\1");
   EXPECT_EQ(run("-i t=bytes.npy"), "result = (0.2, 0, 0, 1)\n");
   EXPECT_EQ(run("-i t=mask.npy"), "result = (1, 0, 0, 1)\n");
 }

@@ -2,7 +2,7 @@
 #include <cstring>
 #include <set>
 
-#include "cli/npy.h"
+#include "host/data/npy.h"
 #include "shell.h"
 
 namespace weft::cli {
@@ -37,7 +37,7 @@ class RenderTest : public ShellTest {
 
 TEST_F(RenderTest, GivesMainImageShadertoysInputs) {
   EXPECT_EQ(render(shadertoy("vec4(p.y / iResolution.y, iTime, iMouse.y, 0)"), "--time 2.5 --mouse 3,4"),
-            (Pixels{{0.75, 2.5, 4, 1}, {0.25, 2.5, 4, 1}}));
+            (Pixels{{0.75, 2.5, 4, 0}, {0.25, 2.5, 4, 0}}));
 }
 
 TEST_F(RenderTest, ShowsAChannelUprightInBothStyles) {
@@ -52,13 +52,13 @@ TEST_F(RenderTest, KeepsUnusedInputsApartFromUsedOnes) {
   const std::string png = " \"$SOURCE/tests/cli/png/red_over_blue.png\" ";
   EXPECT_EQ(render(shadertoy("texture(iChannel0, p / 2.)"), "--channel3 1x1 --channel0" + png),
             (Pixels{{1, 0, 0, 1}, {0, 0, 1, 1}}));
-  EXPECT_EQ(render(shadertoy("vec4(iTime)"), "--time 2 --channel0" + png), (Pixels{{2, 2, 2, 1}, {2, 2, 2, 1}}));
+  EXPECT_EQ(render(shadertoy("vec4(iTime)"), "--time 2 --channel0" + png), (Pixels{{2, 2, 2, 2}, {2, 2, 2, 2}}));
 }
 
 TEST_F(RenderTest, TurnsOverEveryLayerOfAChannelButNoFaceOfACube) {
   std::string faces;
   for (int face = 0; face < 6; ++face) faces += "\1\1\2\2";
-  write("faces.npy", npy_header("'|i1'", std::array<u64, 3>{6, 2, 2}) + faces);
+  write("faces.npy", host::npy_header("'|i1'", std::array<u64, 3>{6, 2, 2}) + faces);
   const auto top_rows = [&](const std::string& type, const std::string& first, const std::string& second) {
     const std::string color = "vec4(texture(iChannel0, " + first + ").r, texture(iChannel0, " + second + ").r, 0, 1)";
     return render("uniform " + type + " iChannel0;" + shadertoy(color), "--channel0 faces.npy,nearest")[0];
@@ -79,7 +79,7 @@ TEST_F(RenderTest, FillsAPlainShadersUniformsByName) {
 }
 
 TEST_F(RenderTest, TakesSourcesAsPeopleSaveThem) {
-  const Pixels expected{{7, 7, 7, 1}, {7, 7, 7, 1}};
+  const Pixels expected{{7, 7, 7, 7}, {7, 7, 7, 7}};
   EXPECT_EQ(
       render("\xef\xbb\xbf// void main() é\r\n#version 300 es\r\nprecision highp float;\r\nuniform float iTime;\r\n" +
                  shadertoy("vec4(iTime)"),
@@ -88,6 +88,144 @@ TEST_F(RenderTest, TakesSourcesAsPeopleSaveThem) {
   EXPECT_EQ(render("float twice(float iTime) { return 2. * iTime; }\n" + shadertoy("vec4(twice(iTime))") + " // end",
                    "--time 3.5"),
             expected);
+}
+
+TEST_F(RenderTest, KeepsAlphaInFloatsAndDropsItInAPicture) {
+  EXPECT_EQ(render(shadertoy("vec4(1, 0, 1, 0.25)"))[0], (Pixel{1, 0, 1, 0.25}));
+  output("weft render a.frag --size 1x1 -o a.png");
+  EXPECT_EQ(render(shadertoy("texture(iChannel0, p)"), "--channel0 a.png")[0], (Pixel{1, 0, 1, 1}));
+}
+
+TEST_F(RenderTest, ReadsShadertoysDialect) {
+  EXPECT_EQ(render(R"(
+    #define iTime (iTime + 1.)
+    const mat2 stretch = mat2(2, 0, 0, 4), shrink = inverse(stretch);
+    const float quarter = shrink[1].y, count = 2.;
+    float max3(float a, float b, float c) { return max(a, max(b, c)); }
+    float fma(float buffer) { float shared[int(count)]; return buffer + shared[1]; }
+    void mainImage(out vec4 c, vec2 p) {
+    #if defined(GL_ES) && HW_PERFORMANCE == 1 && __VERSION__ == 300
+      c = vec4(iTime, quarter, max3(1., 3., 2.), fma(5.));
+    #endif
+    })")[0],
+            (Pixel{1, 0.25, 3, 5}));
+  EXPECT_EQ(render("#define mainImage(c, p) c += p.y")[0], (Pixel{1.5, 1.5, 1.5, 1.5}));
+}
+
+TEST_F(RenderTest, ZeroesAVariableEachTimeItIsDeclared) {
+  EXPECT_EQ(render(R"(
+    #define F float
+    struct Sum { F value; };
+    void add(out F total) { total++; }
+    void mainImage(out vec4 c, vec2 p) {
+      for (F row; row < 3.; row++) {
+        for (F first = 1., column; column < 4.; column++) c.x += first;
+        Sum sum;
+        F list[2], total;
+        add(total);
+        c.yzw += vec3(++sum.value, ++list[int(p.x)], total);
+      }
+    })")[0],
+            (Pixel{12, 3, 3, 3}));
+}
+
+TEST_F(RenderTest, ReadsASketchForWebGl1) {
+  EXPECT_EQ(render(R"(
+    #extension GL_OES_standard_derivatives : require
+    #ifdef GL_ES
+    precision mediump float;
+    #endif
+    uniform vec2 u_mouse, u_resolution, u_tex1Resolution;
+    uniform sampler2D u_tex1, texture;
+    varying vec2 v_texcoord;
+    float round(float x) { return 7.; }
+    void main() {
+      gl_FragColor = vec4(gl_FragCoord.y / u_resolution.y, texture2D(u_tex1, v_texcoord).r, u_tex1Resolution.y,
+                          round(texture2D(texture, v_texcoord).r));
+    })",
+                   "--channel0 1x1 --channel1 \"$SOURCE/tests/cli/png/red_over_blue.png\""),
+            (Pixels{{0.75, 1, 2, 7}, {0.25, 0, 2, 7}}));
+}
+
+TEST_F(RenderTest, ReadsOpenGlsDialect) {
+  const std::string source = R"(#version 330 compatibility
+    layout(pixel_center_integer) in vec4 gl_FragCoord;
+    struct Layer { sampler2D paint; };
+    struct Surface { Layer top; float gloss; };
+    struct Light { float paint; };
+    uniform Surface walls[2];
+    uniform Light light;
+    uniform float gain = 0.5, bias, weights[2] = float[](3, 4);
+    out vec4 c;
+    float red(Layer layer) { return texture(layer.paint, vec2(0.5, 0.25)).r; }
+    float shade(Surface s) { return red(s.top) + s.gloss + light.paint; }
+    void main() { c = vec4(gl_FragCoord.y, gain + bias, weights[1], shade(walls[1])); })";
+  const std::string channels = "--channel0 1x1 --channel1 \"$SOURCE/tests/cli/png/red_over_blue.png\" ";
+  EXPECT_EQ(render(source, channels), (Pixels{{0, 0.5, 4, 1}, {1, 0.5, 4, 1}}));
+  EXPECT_EQ(render(source, channels + "--set gain=2 --set 'walls[1].gloss=8' --set light=16")[0], (Pixel{0, 2, 4, 25}));
+  EXPECT_CONTAINS(refusal(source, channels + "--set 'weights[0]=1'"), "set all of it, or none");
+  EXPECT_CONTAINS(refusal("uniform float a; uniform float a;" + shadertoy("vec4(a)")), "`a` is declared twice");
+}
+
+TEST_F(RenderTest, FeedsBuffersForwardAndBack) {
+  write("common.glsl", "#define AT(channel) texelFetch(channel, ivec2(p), 0)\n");
+  write("count.frag", shadertoy("vec4(AT(iChannel0).x + p.y, AT(iChannel1).x, 0, 0)"));
+  write("twice.frag", shadertoy("2. * AT(iChannel3)"));
+  // B sees this frame's A, and A the last frame's B.
+  EXPECT_EQ(render(shadertoy("vec4(AT(iChannel0).xy, AT(iChannel1).x, iFrame)"),
+                   "--common common.glsl --buffer-a count.frag --buffer-b twice.frag --channel b:3=buffer-a --skip 3"),
+            (Pixels{{6, 9, 12, 3}, {2, 3, 4, 3}}));
+  EXPECT_EQ(render(shadertoy("textureLod(iChannel2, p, 1.)"),
+                   "--common common.glsl --buffer-a count.frag --channel a:1=1x1 --channel2 buffer-a,mipmap")[0][0],
+            1);
+  EXPECT_CONTAINS(refusal(shadertoy("vec4(0)"), "--channel0 buffer-c"), "--buffer-c FILE");
+  write("common.glsl", "\nfloat f() { return nothing; }");
+  EXPECT_CONTAINS(refusal(shadertoy("vec4(0)"), "--common common.glsl"), "common.glsl:2:");
+}
+
+TEST_F(RenderTest, ReadsShadertoysExport) {
+  write("toy.json", R"json({"ver": "0.1", "renderpass": [
+    {"name": "Image", "type": "image", "outputs": [{"id": "4dfGRr", "channel": 0}],
+     "inputs": [{"id": "XsXGR8", "type": "buffer", "channel": 2, "sampler": {"filter": "nearest", "wrap": "clamp"}},
+                {"id": 17, "ctype": "texture", "src": "/media/a/flag.jpg", "channel": 0,
+                 "sampler": {"filter": "linear", "wrap": "repeat", "vflip": "false", "srgb": "false"}}],
+     "code": "void mainImage(out vec4 c, vec2 p) {\n c = vec4(AT(iChannel2).x, AT(iChannel0).r, 0, 1); }"},
+    {"name": "Common", "type": "common", "code": "#define AT(channel) texture(channel, p / iResolution.xy)"},
+    {"name": "Buffer B", "type": "buffer", "outputs": [{"id": "XsXGR8", "channel": 0}],
+     "inputs": [{"id": "XsXGR8", "type": "buffer", "channel": 0}, {"id": 33, "type": "keyboard", "channel": 1}],
+     "code": "void mainImage(out vec4 c, vec2 p) { c = AT(iChannel0) + AT(iChannel1) + 1.; }"}]})json");
+  EXPECT_CONTAINS(failure("weft render toy.json"), "there is no flag.png");
+  output("cp \"$SOURCE/tests/cli/png/red_over_blue.png\" flag.png; weft render toy.json --size 1x2 --skip 4 -o a.npy");
+  EXPECT_EQ(pixels_in("a.npy", 2), (Pixels{{5, 0, 0, 1}, {5, 1, 0, 1}}));
+  EXPECT_CONTAINS(failure("sed s/0,.1/nothing/ toy.json > bad.json; weft render bad.json"), "bad.json (Image):2:");
+  EXPECT_CONTAINS(failure("head -c 99 toy.json > cut.json; weft render cut.json"), "not a shader as Shadertoy exports");
+}
+
+TEST_F(RenderTest, ChecksEachPixelButNoHelper) {
+  // The picture's last quads hang over its edge.
+  const auto check = [&](const std::string& head, const std::string& body) {
+    write("a.frag", head + " { vec2 p = gl_FragCoord.xy; float t[3] = float[](1., 2., p.y), x;\n" + body + "}");
+    return shell("weft render a.frag --size 3x1 --check");
+  };
+  const std::string plain = "#version 450\nout vec4 c; void main()", toy = "\nvoid mainImage(out vec4 c, vec2)";
+  const auto expect_fault = [](const Outcome& outcome, const char* kind, const char* place) {
+    EXPECT_EQ(outcome.code, 1);
+    EXPECT_CONTAINS(outcome.err, kind);
+    EXPECT_CONTAINS(outcome.err, place);
+  };
+  expect_fault(check(plain, "c = vec4(t[int(p.x) + 1]);"), "out-of-bounds: `t[3]`", "a.frag:3: read by pixel (2, 0)");
+  expect_fault(check(plain, "if (p.x < 1) x = 1; c = vec4(x);"), "uninitialised", "a.frag:3: read by pixel (1, 0)");
+  expect_fault(check(toy, "c = vec4(6 / (2 - int(p.x)));"), "undefined result", "by pixel (2, 0)");
+  for (const Outcome& twin :
+       {check(plain, "c = vec4(t[int(p.x)]);"), check(toy, "c = vec4(x + float(6 / (3 - int(p.x))));"),
+        check(plain, "if (p.x > 2) discard; c = vec4(t[int(p.x) + 1]);")})
+    EXPECT_EQ(twin.code, 0) << twin.err;
+}
+
+TEST_F(RenderTest, Prints) {
+  write("a.frag", R"(#extension GL_EXT_debug_printf : require
+    void mainImage(out vec4 c, vec2 p) { if (p.x == 2.5) debugPrintfEXT("at %.1v2f", p); })");
+  EXPECT_CONTAINS(output("weft render a.frag --size 3x1"), "at 2.5, 0.5\nout.png");
 }
 
 TEST_F(RenderTest, NumbersItsFrames) {

@@ -69,12 +69,24 @@ TEST_F(StatsCommand, SpecialisesADumpedPipelineAsItWas) {
   EXPECT_CONTAINS(output("weft stats dump --against old.json"), "hurt a.spv: ");
 }
 
+// Version 0.1 wrote version1/, from examples/sum.comp with SIZE as 4. Rules with no hits are cut from its JSON.
+TEST_F(StatsCommand, OpensTheFilesOfFormatVersionOne) {
+  output(R"(cp -r "$SOURCE"/tests/cli/version1/* . && mkdir plain && cp dump/*.spv plain)");
+  const std::string table = output("weft stats dump --json -o now.json; weft stats dump --against stats.json --json");
+  for (const char* empty : {"added", "removed", "now_refused"})
+    EXPECT_CONTAINS(table, '"' + std::string(empty) + "\": []");
+  EXPECT_CONTAINS(output("weft stats plain --against stats.json"), "instructions 71 -> ");
+  // The record's constant and robustness are taken.
+  EXPECT_CONTAINS(output("weft stats plain --against now.json"), "7cc33232c761-178efa5e.spv: instructions ");
+  EXPECT_EQ(output("weft run dump/*.ir -b values=range:8 -b sums=zeros:2"), "sums = [6, 22]\n");
+}
+
 TEST_F(StatsCommand, RefusesBadInput) {
   write("old.json", "{\"shaders\": 3");
   EXPECT_CONTAINS(failure("weft stats corpus --against old.json"),
                   "old.json: this is not what `weft stats --json` writes");
   EXPECT_CONTAINS(failure("weft stats absent"), "absent: No such file");
-  EXPECT_CONTAINS(failure("mkdir empty && weft stats empty"), "there are no *.spv or *.comp files");
+  EXPECT_CONTAINS(failure("mkdir empty && weft stats empty"), "there are no *.spv or GLSL files");
 }
 
 }  // namespace

@@ -1,3 +1,6 @@
+#include <array>
+
+#include "host/data/npy.h"
 #include "shell.h"
 
 namespace weft::cli {
@@ -23,7 +26,7 @@ TEST_F(RunTest, FindsABufferByAnyOfItsNames) {
   shader("layout(set = 1, binding = 3) buffer Block { int values[]; } data;", "data.values[i] *= 2;");
   for (const std::string name : {"data", "Block", "values", "data.values", "data.0", "3", "1:3"})
     EXPECT_EQ(run("-g 2 -b " + name + "=1,-2,3"), "data = [2, -4, 3]\n") << name;
-  EXPECT_EQ(run("-b data=5,6 -b 'data[0]=8' -p 'values[0]' -p 3"), "values[0] = 16\n3 = [16, 6]\n");
+  EXPECT_EQ(run("-g 1 -b data=5,6 -b 'data[0]=8' -p 'values[0]' -p 3"), "values[0] = 16\n3 = [16, 6]\n");
   EXPECT_EQ(refusal("-b date=1"),
             "weft: the shader has no buffer `date`. It has:\n  data (set 1, binding 3): { int[] values; }\n");
   EXPECT_CONTAINS(refusal("-b data=1 -p 'data[1]'"), "it has no `[1]`");
@@ -109,7 +112,7 @@ TEST_F(RunTest, ChoosesTheGridAndTheEngine) {
 
 TEST_F(RunTest, ReadsZeroAndWritesNothingOutOfBounds) {
   shader("layout(binding = 0) buffer B { uint x[]; };", "x[i] += x[i + 100000000]; x[i + 2] = 7;");
-  EXPECT_EQ(run("-b x=1,2"), "x = [1, 2]\n");
+  EXPECT_EQ(run("-g 1 -b x=1,2"), "x = [1, 2]\n");
 }
 
 TEST_F(RunTest, BindsDescriptorArraysAliasesAndAddresses) {
@@ -177,6 +180,48 @@ TEST_F(RunTest, RefusesTextThatWouldBeMisread) {
   EXPECT_CONTAINS(refusal("-b 'x=run 2 of 3.npy'"), "cannot read run 2 of 3.npy");
   holding("uint8_t");
   EXPECT_EQ(output("printf '1 2' > a.bin; weft run a.spv -b x=a.bin -p x"), "x = [49, 32, 50]\n");
+}
+
+TEST_F(RunTest, RefusesRowsThatAreNotItsElements) {
+  holding("vec3");
+  for (const char* text : {"1 2 3 4\n5 6 7 8\n9 1 2 3\n", "1,2,3,4\r5,6,7,8\r9,1,2,3\r", "1 2 3 4 5 6\n1 2 3 4 5 6\n",
+                           "1 2 3\n4 5\n6 7 8 9\n"}) {
+    write("a.txt", text);
+    EXPECT_CONTAINS(refusal("-b x=a.txt"), "each element takes 3 values") << text;
+  }
+  write("a.txt", "0 1 2 3 4 5\n6 7\n8\n");
+  EXPECT_EQ(run("-p x -b x=a.txt"), run("-p x -b x=range:3"));
+  write("wide.npy", host::npy_header("'|u1'", std::array<u64, 2>{3, 6}) + std::string(18, 1));
+  EXPECT_CONTAINS(refusal("-b x=wide.npy"), "has the shape (3, 6)");
+  write("a.txt", "0 1 2\n3 4 5\n6 7 8\n9 10 11\n");
+  holding("mat2x3");
+  EXPECT_EQ(run("-p x -b x=a.txt"), run("-p x -b x=range:2"));
+}
+
+TEST_F(RunTest, TakesOpenGlsUniformsAndBindings) {
+  write("a.comp", R"(#version 430
+    uniform float scale, bias = 0.5;
+    layout(binding = 0, r32f) uniform image2D picture;
+    uniform sampler2D unused, other;
+    layout(binding = 0) uniform Block { float first; };
+    layout(std430, binding = 0) buffer B { float v[]; };
+    void main() { v[0] = v[0] * scale + bias + first + imageSize(picture).x + textureSize(other, 0).x; })");
+  const std::string line = "weft run a.comp -b v=3 -b first=10 -i picture=100x1 -i other=1000x1 -i unused=1x1 ";
+  EXPECT_EQ(output(line + "-b scale=2"), "v = [1116.5]\n");
+  EXPECT_EQ(output(line + "-b scale=2 -b bias=0"), "v = [1116]\n");
+  EXPECT_CONTAINS(failure(line + "-b bias=0"), "scale: float");
+}
+
+TEST_F(RunTest, RefusesTwoBuffersForOneBinding) {
+  shader("layout(binding = 0) buffer In { float a[]; }; layout(binding = 0) buffer Out { float b[]; };",
+         "b[0] = a[1];");
+  EXPECT_CONTAINS(refusal("-b a=3,4 -b b=zeros:2"), "the second would replace the first");
+  EXPECT_EQ(run("-b a=3,4 -b 'b[1]=5' -p a"), "a = [5, 5]\n");
+}
+
+TEST_F(RunTest, ListsOnlyTheFirstOfVeryManyThatAreMissing) {
+  shader("layout(binding = 0) buffer B { uint v; } b[65536];", "b[65535].v = 1;");
+  EXPECT_CONTAINS(refusal(""), "b[63] (set 0, binding 0): { uint v; }\n  and more\n");
 }
 
 // NumPy wrote the files in npy/.

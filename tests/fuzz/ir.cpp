@@ -1,5 +1,5 @@
 // What parses must print as text that parses to the same.
-#include "ir/text.h"
+#include "ir/text/text.h"
 #include "target.h"
 
 void weft::take(std::string_view input) {

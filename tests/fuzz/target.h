@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "ir/fail.h"
+#include "base/fail.h"
 
 namespace weft {
 

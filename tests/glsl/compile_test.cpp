@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <fstream>
 
@@ -30,7 +31,7 @@ class Files : public testing::Test {
 
   static std::string refusal(const std::string& path, const Options& options = {}) {
     try {
-      load(path, options);
+      spirv::read(load(path, options));
     } catch (const Error& error) {
       return error.what();
     }
@@ -95,6 +96,12 @@ TEST_F(Files, KeepTextThatIsNotAscii) {
 
 TEST_F(Files, GiveTheirStageByName) {
   EXPECT_EQ(spirv::read(load(save("a.Vert.glsl", kEmptyShader))).stage, ir::Stage::Vertex);
+  const auto stage = [&](const char* name, const std::string& layout) {
+    return spirv::read(load(save(name, "#version 450\n" + layout + "void main() {}"))).stage;
+  };
+  EXPECT_EQ(stage("a.tesc", "layout(vertices = 3) out;"), ir::Stage::TessControl);
+  EXPECT_EQ(stage("a.tese", "layout(quads) in;"), ir::Stage::TessEvaluation);
+  EXPECT_EQ(stage("a.geom", "layout(points) in; layout(points, max_vertices = 1) out;"), ir::Stage::Geometry);
   EXPECT_EQ(spirv::read(load(save("a.glsl", kEmptyShader), {.stage = ir::Stage::Fragment})).stage, ir::Stage::Fragment);
 }
 
@@ -114,24 +121,46 @@ TEST_F(Files, AreRefusedWithTheCause) {
   EXPECT_THAT(refusal(save("b.spv", kEmptyShader)), HasSubstr("magic number"));
   EXPECT_THAT(refusal(save("c.spv", "\x03\x02\x23\x07!")), HasSubstr("whole words"));
   EXPECT_THAT(refusal(save("a.HLSL", "[numthreads(1, 1, 1)]")), HasSubstr("compile it to SPIR-V first"));
-  EXPECT_THAT(refusal(save("a.geom", kEmptyShader)), HasSubstr("must be compute, vertex or fragment"));
+  EXPECT_THAT(refusal(save("a.mesh", kEmptyShader)), HasSubstr("mesh, task and ray shaders are not supported"));
   words.pop_back();
-  EXPECT_THAT(refusal(save("d.spv", words)), HasSubstr("d.spv: invalid SPIR-V"));
-  words[6] = 5116;
-  EXPECT_THAT(refusal(save("e.spv", words)), HasSubstr("BFloat16TypeKHR"));
+  EXPECT_THAT(refusal(save("d.spv", words)), HasSubstr("invalid SPIR-V"));
 }
 
-TEST_F(Files, AreValidatedWhereThatIsQuickOrAskedFor) {
-  const auto without_its_end = [&](int depth) {
-    std::string source = "#version 450\nshared int x; void main() {";
-    while (depth-- > 0) source += "if (x++ > 0) ";
-    std::vector<u32> words = compile(source + "x = 0; }");
-    words.pop_back();
-    return save("a.spv", words);
-  };
-  EXPECT_THAT(refusal(without_its_end(32)), HasSubstr("invalid SPIR-V"));
-  EXPECT_EQ(refusal(without_its_end(33)), "no error");
-  EXPECT_THAT(refusal(without_its_end(33), {.validates = true}), HasSubstr("invalid SPIR-V"));
+TEST_F(Files, AreValidatedOnlyWhenAsked) {
+  // glslang writes a source language, which may be one that no validator knows.
+  std::vector<u32> words = compile(kEmptyShader);
+  std::find(words.begin(), words.end(), 0x00030003)[1] = 999;
+  EXPECT_EQ(refusal(save("a.spv", words)), "no error");
+  EXPECT_THAT(refusal(save("a.spv", words), {.validates = true}), HasSubstr("a.spv: invalid SPIR-V, by SPIRV-Tools"));
+}
+
+TEST_F(Files, AreReadOnceWhereTheyAskToBe) {
+  save("lib/maths.glsl", " # pragma  once // as in C\r\nuint twice(uint x) { return 2 * x; }");
+  save("lib/noise.glsl", "#pragma once\n#include \"../lib/maths.glsl\"\n#include \"noise.glsl\"\n");
+  save("again.glsl", "/*\n#pragma once\n*/ + 1\n");
+  const std::string path = save("a.comp", R"(#version 450
+    #include "lib/maths.glsl"
+    #include "lib/noise.glsl"
+    layout(local_size_x = 0
+    #include "again.glsl"
+    #include "again.glsl"
+    ) in; void main() { twice(1); })");
+  EXPECT_EQ(spirv::read(load(path)).local_size()[0], 2);
+}
+
+TEST_F(Files, MayHaveGodotsSections) {
+  const std::string path = save("a.glsl", R"(#[versions]
+    low = "#define LOW";
+    #[vertex]
+    #version 450
+    void main() { nonsense; }
+    #[compute]
+    #version 450
+    #VERSION_DEFINES
+    layout(local_size_z = 128) in; void main() {})");
+  EXPECT_EQ(spirv::read(load(path)).local_size()[2], 128);
+  EXPECT_THAT(refusal(path, {.stage = ir::Stage::Vertex}), HasSubstr("a.glsl:5: 'nonsense'"));
+  EXPECT_THAT(refusal(path, {.stage = ir::Stage::Fragment}), HasSubstr("none is #[fragment]"));
 }
 
 TEST(Glsl, TargetsTheVulkanThatIsAsked) {

@@ -4,7 +4,7 @@
 #include <bit>
 #include <random>
 
-#include "runtime/host_image.h"
+#include "image/host_image.h"
 #include "support/run.h"
 
 namespace weft::test {
@@ -28,17 +28,26 @@ class Dice {
   std::mt19937 engine_;
 };
 
-inline ir::Texel texel_of(const std::array<float, 4>& color) { return std::bit_cast<ir::Texel>(color); }
-inline std::array<float, 4> color_of(const ir::Texel& texel) { return std::bit_cast<std::array<float, 4>>(texel); }
+inline constexpr abi::Sampler kTrilinear{abi::Filter::Linear, abi::Filter::Linear, abi::Filter::Linear};
 
-/// Any bits where the format is of integers, and otherwise numbers from -1 to 1.
-inline runtime::HostImage random_image(const ir::Image& shape, Dice& dice) {
-  runtime::HostImage image(shape);
+inline image::Texel texel_of(const std::array<float, 4>& color) { return std::bit_cast<image::Texel>(color); }
+inline std::array<float, 4> color_of(const image::Texel& texel) { return std::bit_cast<std::array<float, 4>>(texel); }
+
+/// Any bits where the format is of integers, and otherwise numbers from -1 to 1. What lies between texels is junk.
+inline image::HostImage random_image(const image::Image& shape, Dice& dice) {
+  image::HostImage image(shape);
   for (std::byte& byte : image.contents()) byte = static_cast<std::byte>(dice.bits());
-  if (shape.format->encoding < ir::Encoding::Float32) return image;
   const auto number = [&] { return dice.fraction(-1, 1, 1 << 12); };
-  for (u64 at = 0; at < image.bytes(); at += shape.format->bytes)
-    encode_texel(*shape.format, texel_of({number(), number(), number(), number()}), image.data + at);
+  for (u32 layer = 0; layer < shape.layers; ++layer) {
+    for (u32 level = 0; level < shape.levels; ++level) {
+      const image::Extent size = image.level_extent(level);
+      for (u32 row = 0; shape.format->encoding >= image::Encoding::Float32 && row < size[1] * size[2]; ++row)
+        for (u32 x = 0; x < size[0]; ++x)
+          encode_texel(*shape.format, texel_of({number(), number(), number(), number()}),
+                       image.texel(level, layer, {x, row, 0}));
+      if (shape.margin == abi::Margin::Repeating) image.repeat_into_margin(level, layer, {}, size);
+    }
+  }
   return image;
 }
 

@@ -63,6 +63,26 @@ void add_scaled(Rgba& sum, double weight, const Rgba& color) {
   for (u32 i = 0; i < 4; ++i) sum[i] += weight * color[i];
 }
 
+/// Adds up weighted colours, or keeps the least or the greatest of those that have a weight.
+class Reducer {
+ public:
+  explicit Reducer(abi::Reduction mode) : mode_(mode) {}
+
+  void add(double weight, const Rgba& color) {
+    if (weight == 0) return;
+    if (mode_ == abi::Reduction::Average) return add_scaled(result_, weight, color);
+    for (u32 i = 0; i < 4; ++i)
+      if (is_empty_ || (color[i] < result_[i]) == (mode_ == abi::Reduction::Min)) result_[i] = color[i];
+    is_empty_ = false;
+  }
+  const Rgba& result() const { return result_; }
+
+ private:
+  abi::Reduction mode_;
+  Rgba result_{};
+  bool is_empty_ = true;
+};
+
 /// One lookup at one level.
 class LevelReader {
  public:
@@ -78,30 +98,34 @@ class LevelReader {
       place = {0.5 * local[0] / local[2] + 0.5, 0.5 * local[1] / local[2] + 0.5, 0};
     }
     for (u32 i = 0; i < state.axes; ++i)
-      position_[i] = place[i] * (state.sampler.is_unnormalized != 0 ? 1 : size_[i]) + lookup.offset[i];
+      position_[i] = place[i] * (state.sampler.is_unnormalized ? 1 : size_[i]) + lookup.offset[i];
   }
 
   Rgba nearest() const {
     Offset at{};
     for (u32 i = 0; i < state_.axes; ++i) {
       at[i] = std::floor(position_[i]);
-      if (state_.is_cube) at[i] = wrapped(at[i], size_[i], abi::Wrap::ClampToEdge);
+      if (is_seamless()) at[i] = wrapped(at[i], size_[i], abi::Wrap::ClampToEdge);
     }
     return texel(at);
   }
 
   Rgba linear() const {
-    Rgba sum{};
+    Reducer sum(state_.sampler.reduction);
     for (u32 corner = 0; corner < 1U << state_.axes; ++corner) {
       double weight = 1;
       for (u32 i = 0; i < state_.axes; ++i) {
         const double fraction = position_[i] - 0.5 - std::floor(position_[i] - 0.5);
         weight *= (corner >> i & 1) != 0 ? fraction : 1 - fraction;
       }
-      add_scaled(sum, weight, texel(footprint(corner)));
+      // What stands for the texel past a cube's corner is one of the other three, as far as a least or greatest goes.
+      const bool is_corner = is_seamless() && axes_outside(footprint(corner)) == 2;
+      if (!is_corner || state_.sampler.reduction == abi::Reduction::Average) sum.add(weight, texel(footprint(corner)));
     }
-    return sum;
+    return sum.result();
   }
+
+  bool is_seamless() const { return state_.is_cube && state_.sampler.is_seamless; }
 
   Offset footprint(u32 corner) const {
     Offset at{};
@@ -116,9 +140,9 @@ class LevelReader {
   }
 
   Rgba texel(Offset at) const {
-    if (state_.is_cube) return cube_texel(at);
+    if (is_seamless()) return cube_texel(at);
     for (u32 i = 0; i < state_.axes; ++i) at[i] = wrapped(at[i], size_[i], state_.sampler.wrap[i]);
-    return finished(axes_outside(at) != 0 ? border() : stored(layer_, at));
+    return finished(axes_outside(at) != 0 ? border() : stored(layer_ + face_, at));
   }
 
  private:
@@ -144,28 +168,39 @@ class LevelReader {
   }
 
   Rgba stored(u32 layer, const Offset& at) const {
-    const ir::Format& format = *state_.image.format;
-    const ir::Texel bits = decode_texel(format, state_.image.texel(level_, layer, std::bit_cast<ir::Extent>(at)));
+    return numbers(
+        decode_texel(*state_.image.format, state_.image.texel(level_, layer, std::bit_cast<image::Extent>(at))));
+  }
+
+  Rgba numbers(const image::Texel& bits) const {
+    const image::Format& format = *state_.image.format;
     Rgba color{};
     for (u32 i = 0; i < 4; ++i) {
       color[i] = std::bit_cast<float>(bits[i]);
-      if (format.encoding == ir::Encoding::Uint) color[i] = bits[i];
-      if (format.encoding == ir::Encoding::Sint) color[i] = static_cast<i32>(bits[i]);
+      if (format.encoding == image::Encoding::Uint) color[i] = bits[i];
+      if (format.encoding == image::Encoding::Sint) color[i] = static_cast<i32>(bits[i]);
     }
     return color;
   }
 
   Rgba border() const {
     constexpr Rgba kBorders[] = {{0, 0, 0, 0}, {0, 0, 0, 1}, {1, 1, 1, 1}};
-    Rgba color = kBorders[static_cast<u32>(state_.sampler.border)];
-    for (u32 i = 0; i < 4; ++i)
-      if (state_.image.format->fields[i].bits == 0) color[i] = i == 3;
+    const image::Format& format = *state_.image.format;
+    const abi::Sampler& sampler = state_.sampler;
+    Rgba color = sampler.border == abi::Border::Custom ? numbers(sampler.border_color)
+                                                       : kBorders[static_cast<u32>(sampler.border)];
+    for (u32 i = 0; i < 4; ++i) {
+      if (format.encoding == image::Encoding::Unorm || format.encoding == image::Encoding::Srgb)
+        color[i] = std::clamp(color[i], 0.0, 1.0);
+      if (format.encoding == image::Encoding::Snorm) color[i] = std::clamp(color[i], -1.0, 1.0);
+      if (format.fields[i].bits == 0) color[i] = i == 3;
+    }
     return color;
   }
 
   Rgba finished(Rgba color) const {
     if (lookup_.depth) {
-      const bool is_fixed = state_.image.format->encoding == ir::Encoding::Unorm;
+      const bool is_fixed = state_.image.format->encoding == image::Encoding::Unorm;
       color[0] =
           passes(state_.sampler.compare, is_fixed ? std::clamp(*lookup_.depth, 0.0, 1.0) : *lookup_.depth, color[0]);
     }
@@ -177,7 +212,7 @@ class LevelReader {
   const ReferenceSampler& state_;
   const Lookup& lookup_;
   u32 level_;
-  ir::Extent size_;
+  image::Extent size_;
   u32 layer_ = 0;
   u32 face_ = 0;
   Vec3 position_{};
@@ -208,16 +243,16 @@ Rgba ReferenceSampler::sample(const Lookup& lookup, double lod) const {
   const double last = image.levels - 1, level = std::clamp(lambda, 0.0, last);
   if (sampler.mipmap == abi::Filter::Nearest) return at_level(std::ceil(level + 0.5) - 1);
   const double high = std::floor(level), delta = level - high;
-  Rgba sum{};
-  add_scaled(sum, 1 - delta, at_level(high));
-  add_scaled(sum, delta, at_level(std::min(high + 1, last)));
-  return sum;
+  Reducer sum(sampler.reduction);
+  sum.add(1 - delta, at_level(high));
+  sum.add(delta, at_level(std::min(high + 1, last)));
+  return sum.result();
 }
 
 std::optional<Rgba> ReferenceSampler::gathered(const Lookup& lookup, i32 right, i32 down) const {
   const LevelReader reader(*this, lookup, 0);
   const Offset at = reader.footprint(right + 2 * down);
-  if (is_cube && reader.axes_outside(at) == 2) return std::nullopt;
+  if (reader.is_seamless() && reader.axes_outside(at) == 2) return std::nullopt;
   return reader.texel(at);
 }
 

@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "ir/image.h"
+#include "image/image.h"
 
 namespace weft::test {
 
@@ -20,8 +20,8 @@ struct Lookup {
 };
 
 struct ReferenceSampler {
-  ir::Image image;
-  ir::Swizzles swizzles = ir::kNoSwizzle;
+  image::Image image;
+  image::Swizzles swizzles = image::kNoSwizzle;
   abi::Sampler sampler;
   u32 axes = 2;
   bool is_cube = false;

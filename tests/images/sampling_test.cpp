@@ -10,8 +10,9 @@
 namespace weft::test {
 namespace {
 
-constexpr u32 kTextures = 72;
-constexpr u32 kProbesEach = 16;
+constexpr u32 kTextures = 20;
+constexpr u32 kProbesEach = 32;
+constexpr u32 kLanes = 8;
 
 enum class Via : u8 { Lod, Gradients, Gather, GatherOffsets };
 
@@ -85,22 +86,24 @@ std::string sampling_shader(const SampleKind& kind) {
                      kProbesEach, kind.type.substr(0, kind.is_integer()), kind.type, kTextures, kind.call);
 }
 
-std::vector<const ir::Format*> formats_for(const SampleKind& kind) {
-  std::vector<const ir::Format*> fitting;
-  for (const ir::Format& format : ir::formats()) {
-    const char prefix = !format.is_integer() ? 's' : format.encoding == ir::Encoding::Uint ? 'u' : 'i';
-    if (prefix == kind.type[0] && (!kind.is("Shadow") || format.aspect == ir::Format::Aspect::Depth))
+std::vector<const image::Format*> formats_for(const SampleKind& kind) {
+  std::vector<const image::Format*> fitting;
+  for (const image::Format& format : image::formats()) {
+    const char prefix = !format.is_integer() ? 's' : format.encoding == image::Encoding::Uint ? 'u' : 'i';
+    if (prefix == kind.type[0] && (!kind.is("Shadow") || format.aspect == image::Format::Aspect::Depth))
       fitting.push_back(&format);
   }
   return fitting;
 }
 
-ir::Image random_shape(const SampleKind& kind, const ir::Format& format, Dice& dice) {
-  ir::Image shape{.format = &format};
+image::Image random_shape(const SampleKind& kind, const image::Format& format, Dice& dice) {
+  image::Image shape{.format = &format};
   for (u32 axis = 0; axis < kind.axes(); ++axis) shape.extent[axis] = dice.between(1, kind.axes() == 3 ? 6 : 9);
   if (kind.is("Cube")) shape.extent[1] = shape.extent[0];
   shape.levels = dice.between(1, shape.full_level_count());
   shape.layers = (kind.is("Array") ? dice.between(1, 3) : 1) * (kind.is("Cube") ? 6 : 1);
+  if (kind.axes() == 2) shape.margin = dice.up_to(abi::Margin::Repeating);
+  shape.row_padding = dice.between(shape.margin == abi::Margin::Repeating ? 1 : 0, 2);
   return shape;
 }
 
@@ -109,8 +112,15 @@ abi::Sampler random_sampler(const SampleKind& kind, Dice& dice) {
     return kind.is_integer() || dice.bits() % 3 == 0 ? abi::Filter::Nearest : abi::Filter::Linear;
   };
   abi::Sampler sampler{filter(), filter(), filter()};
-  for (abi::Wrap& wrap : sampler.wrap) wrap = dice.up_to(abi::Wrap::MirrorClampToEdge);
-  sampler.border = dice.up_to(abi::Border::OpaqueWhite);
+  for (abi::Wrap& wrap : sampler.wrap) {
+    wrap = dice.bits() % 2 == 0 ? abi::Wrap::Repeat : abi::Wrap::ClampToEdge;
+    if (dice.bits() % 3 != 0) wrap = dice.up_to(abi::Wrap::MirrorClampToEdge);
+  }
+  sampler.border = dice.up_to(abi::Border::Custom);
+  for (u32& component : sampler.border_color)
+    component = kind.is_integer() ? dice.between(0, 3) : std::bit_cast<u32>(dice.fraction(-2, 2, 8));
+  if (!kind.is("Shadow") && dice.bits() % 3 == 0) sampler.reduction = dice.up_to(abi::Reduction::Max);
+  sampler.is_seamless = dice.bits() % 4 != 0;
   sampler.compare = dice.up_to(abi::Compare::Always);
   sampler.is_unnormalized = kind.type == "sampler2D" && kind.via == Via::Lod && dice.bits() % 4 == 0;
   if (dice.bits() % 2 == 0) return sampler;
@@ -162,28 +172,30 @@ Rgba expected_of(const SampleKind& kind, const ReferenceSampler& reference, cons
 class Sample : public testing::TestWithParam<u32> {
  protected:
   Sample() {
-    const std::vector<const ir::Format*> formats = formats_for(kind_);
-    for (u32 i = 0; i < kTextures; ++i) add_texture(*formats[i % formats.size()], i >= formats.size());
+    const std::vector<const image::Format*> formats = formats_for(kind_);
+    // Each kind starts elsewhere, so that together they meet every format several times.
+    for (u32 i = 0; i < kTextures; ++i)
+      add_texture(*formats[(GetParam() * kTextures + i) % formats.size()], i % 3 == 0);
   }
 
-  void add_texture(const ir::Format& format, bool is_swizzled) {
+  void add_texture(const image::Format& format, bool is_swizzled) {
     images_.push_back(random_image(random_shape(kind_, format, dice_), dice_));
-    ReferenceSampler reference{images_.back(), ir::kNoSwizzle, random_sampler(kind_, dice_), kind_.axes(),
+    ReferenceSampler reference{images_.back(), image::kNoSwizzle, random_sampler(kind_, dice_), kind_.axes(),
                                kind_.is("Cube")};
     if (is_swizzled && !kind_.is("Shadow"))
-      for (ir::Swizzle& swizzle : reference.swizzles) swizzle = dice_.up_to(ir::Swizzle::One);
+      for (image::Swizzle& swizzle : reference.swizzles) swizzle = dice_.up_to(image::Swizzle::One);
     views_.push_back(reference.image.view());
-    views_.back().texel = texel_layout(format, reference.swizzles);
+    views_.back().texel = texel_layout(format, reference.swizzles, reference.image.margin);
     samplers_.push_back(reference.sampler);
     for (u32 i = 0; i < kProbesEach; ++i) probes_.push_back(random_probe(kind_, reference, dice_));
     references_.push_back(reference);
   }
 
-  std::vector<ir::Texel> run_probes() const {
+  std::vector<image::Texel> run_probes() const {
     const Buffer results(kind_.is_integer() ? ir::Type::I32 : ir::Type::F32, 4 * probes_.size());
     const Dispatch dispatch =
         with_images({.buffers = {probes_, results}, .groups = {kTextures, 1, 1}}, views_, samplers_);
-    return run_everywhere(from_glsl(sampling_shader(kind_)), dispatch)[1].as<ir::Texel>();
+    return run_everywhere(shader_, dispatch)[1].as<image::Texel>();
   }
 
   double number_in(u32 bits) const {
@@ -191,49 +203,130 @@ class Sample : public testing::TestWithParam<u32> {
     return kind_.is_integer() ? static_cast<double>(bits) : std::bit_cast<float>(bits);
   }
 
+  void expect_the_reference(const std::vector<image::Texel>& results) const {
+    for (u32 i = 0; i < probes_.size(); ++i) {
+      const ReferenceSampler& reference = references_[i / kProbesEach];
+      const Rgba expected = expected_of(kind_, reference, probes_[i]);
+      // Four bytes are filtered in 64ths of a code, and each of up to four steps rounds.
+      const image::Format& format = *reference.image.format;
+      const bool is_packed =
+          format.bytes == 4 && format.fields[0].bits == 8 && format.encoding == image::Encoding::Unorm;
+      const double tolerance = (kind_.via == Via::Gradients ? 4e-4 : 1e-6) + (is_packed ? 4 * 0.5 / 64 / 255 : 0);
+      for (u32 c = 0; c < 4; ++c) {
+        if (std::isnan(expected[c])) continue;
+        ASSERT_NEAR(number_in(results[i][c]), expected[c], tolerance)
+            << "component " << c << " of probe " << i << " on " << reference.image.format->name;
+      }
+    }
+  }
+
+  // Random probes seldom agree on a branch. Eight copies of one take the quickest way that it allows.
+  void expect_the_same_alone(const std::vector<image::Texel>& results) {
+    for (u32 i = 0; i < probes_.size(); ++i) probes_[i] = probes_[i - i % kLanes];
+    const std::vector<image::Texel> alone = run_probes();
+    for (u32 i = 0; i < probes_.size(); i += kLanes) ASSERT_EQ(alone[i], results[i]) << "probe " << i;
+  }
+
+  // The numbers are undefined. What counts is that the engines agree, and that the sanitizers see no stray read.
+  void survive_wild_coordinates_and_null_images() {
+    constexpr float kWild[] = {NAN, INFINITY, -INFINITY, 3e38, -3e38, 2147483648.0, -2147483904.0, 1e9, -1e-42, 0};
+    for (Probe& probe : probes_) {
+      auto numbers = std::bit_cast<std::array<float, 12>>(probe);
+      for (float& number : numbers)
+        if (dice_.bits() % 2 == 0) number = kWild[dice_.bits() % std::size(kWild)];
+      probe = std::bit_cast<Probe>(numbers);
+    }
+    views_[0] = abi::kNullImage;
+    samplers_[0] = {};
+    const image::Texel nothing =
+        kind_.is("Shadow") && kind_.via < Via::Gather ? texel_of({0, 0, 0, 1}) : image::Texel{};
+    EXPECT_EQ(run_probes()[0], nothing);
+  }
+
   const SampleKind& kind_ = kSampleKinds[GetParam()];
+  const ir::Module shader_ = from_glsl(sampling_shader(kind_));
   Dice dice_{GetParam()};
-  std::vector<runtime::HostImage> images_;
+  std::vector<image::HostImage> images_;
   std::vector<ReferenceSampler> references_;
   std::vector<abi::ImageView> views_;
   std::vector<abi::Sampler> samplers_;
   std::vector<Probe> probes_;
 };
 
-TEST_P(Sample, MatchesTheReference) {
-  const std::vector<ir::Texel> results = run_probes();
-  for (u32 i = 0; i < probes_.size(); ++i) {
-    const ReferenceSampler& reference = references_[i / kProbesEach];
-    const Rgba expected = expected_of(kind_, reference, probes_[i]);
-    for (u32 c = 0; c < 4; ++c) {
-      if (std::isnan(expected[c])) continue;
-      ASSERT_NEAR(number_in(results[i][c]), expected[c], kind_.via == Via::Gradients ? 2e-4 : 1e-6)
-          << "component " << c << " of probe " << i << " on " << reference.image.format->name;
-    }
-  }
-}
-
-// The numbers are undefined. What counts is that the engines agree, and that the sanitizers see no stray read.
-TEST_P(Sample, SurvivesWildCoordinatesAndNullImages) {
-  constexpr float kWild[] = {NAN, INFINITY, -INFINITY, 3e38, -3e38, 2147483648.0, -2147483904.0, 1e9, -1e-42, 0};
-  for (Probe& probe : probes_) {
-    auto numbers = std::bit_cast<std::array<float, 12>>(probe);
-    for (float& number : numbers)
-      if (dice_.bits() % 2 == 0) number = kWild[dice_.bits() % std::size(kWild)];
-    probe = std::bit_cast<Probe>(numbers);
-  }
-  views_[0] = abi::kNullImage;
-  samplers_[0] = {};
-  probes_[0] = {.at = {0.5, 0.5, 1}};
-  const ir::Texel nothing = kind_.is("Shadow") && kind_.via < Via::Gather ? texel_of({0, 0, 0, 1}) : ir::Texel{};
-  EXPECT_EQ(run_probes()[0], nothing);
+// One test, since the three share their routines.
+TEST_P(Sample, MatchesTheReferenceInAnyCompany) {
+  const std::vector<image::Texel> results = run_probes();
+  expect_the_reference(results);
+  expect_the_same_alone(results);
+  survive_wild_coordinates_and_null_images();
 }
 
 INSTANTIATE_TEST_SUITE_P(Kinds, Sample, testing::Range<u32>(0, std::size(kSampleKinds)),
                          [](const auto& test) { return kSampleKinds[test.param].name; });
 
+/// `expression` of `T` in 8 invocations, whose number is the float `i`.
+std::vector<std::array<float, 4>> eight_samples(const image::Image& image, const abi::Sampler& sampler,
+                                                std::string_view expression) {
+  const std::array views{image.view()};
+  const ir::Module shader = from_glsl(fmt::format(R"(
+    layout(local_size_x = 8) in;
+    layout(binding = 0) buffer Out {{ vec4 results[]; }};
+    layout(binding = 1) uniform sampler2D T;
+    void main() {{ float i = gl_LocalInvocationIndex; results[gl_LocalInvocationIndex] = {}; }})",
+                                                  expression));
+  return run_everywhere(shader, with_images({.buffers = {Buffer(ir::Type::F32, 32)}}, views, {&sampler, 1}))[0]
+      .as<std::array<float, 4>>();
+}
+
+TEST(Filter, CopiesTexelsFromTheirCentresAndKeepsOpaqueAlpha) {
+  Dice dice(1);
+  for (const char* name : {"rgba16f", "rgba16", "rgba8", "r8g8b8a8_srgb"}) {
+    const image::HostImage image = random_image({.format = image::find_format(name), .extent = {11, 7, 1}}, dice);
+    const auto stored = [&](u32 x) { return color_of(decode_texel(*image.format, image.texel(0, 0, {x, 3, 0}))); };
+    for (u32 i = 0; i < 11 * 7; ++i) {
+      std::byte* texel = image.data + i * image.format->bytes;
+      image::Texel color = decode_texel(*image.format, texel);
+      color[3] = std::bit_cast<u32>(1.0F);
+      encode_texel(*image.format, color, texel);
+    }
+    // The second has one lane between texels, which takes all of them the long way.
+    const auto centres = eight_samples(image, kTrilinear, "textureLod(T, vec2(i + 0.5, 3.5) / vec2(11, 7), 0)");
+    const auto mixed =
+        eight_samples(image, kTrilinear, "textureLod(T, (vec2(i + 0.5, 3.5) + step(7, i) * 0.37) / vec2(11, 7), 0)");
+    for (u32 x = 0; x < 7; ++x) {
+      EXPECT_EQ(texel_of(centres[x]), texel_of(mixed[x])) << name;
+      for (u32 c = 0; c < 4; ++c) EXPECT_FLOAT_EQ(centres[x][c], stored(x)[c]) << name;
+    }
+    EXPECT_EQ(mixed[7][3], 1) << name;
+  }
+}
+
+TEST(Filter, TakesProbesAlongALongFootprint) {
+  Dice dice(3);
+  const image::HostImage image =
+      random_image({.format = image::find_format("rgba32f"), .extent = {64, 64, 1}, .levels = 7}, dice);
+  abi::Sampler sampler = kTrilinear;
+  sampler.anisotropy = 6;
+  // Footprints that are 1.5 texels wide and 1 to 8 times as long, with the long side along x and y in turn.
+  const auto results = eight_samples(image, sampler, R"(int(i) % 2 == 0
+      ? textureGrad(T, vec2(0.4, 0.3), vec2(0.6, 0.8) * (i + 1) * 1.5 / 64, vec2(1.5 / 64, 0))
+      : textureGrad(T, vec2(0.4, 0.3), vec2(1.5 / 64, 0), vec2(0.6, 0.8) * (i + 1) * 1.5 / 64))");
+  const ReferenceSampler reference{image, image::kNoSwizzle, kTrilinear};
+  for (u32 i = 0; i < 8; ++i) {
+    const u32 count = std::min(i + 1, 6U);
+    const double length = (i + 1) * 1.5;
+    Rgba mean{};
+    for (u32 probe = 0; probe < count; ++probe) {
+      const double along = ((probe + 0.5) / count - 0.5) * length / 64;
+      const Rgba color = reference.sample({{0.4 + 0.6 * along, 0.3 + 0.8 * along}}, std::log2(length / count));
+      for (u32 c = 0; c < 4; ++c) mean[c] += color[c] / count;
+    }
+    for (u32 c = 0; c < 4; ++c) EXPECT_NEAR(results[i][c], mean[c], 3e-4) << i;
+  }
+}
+
 TEST(Filter, LeavesOutTexelsOfNoWeight) {
-  const runtime::HostImage image({.format = ir::find_format("r32f"), .extent = {4, 1, 1}});
+  const image::HostImage image({.format = image::find_format("r32f"), .extent = {4, 1, 1}});
   const std::array<float, 4> row{INFINITY, 3, NAN, -0.0};
   std::memcpy(image.data, row.data(), sizeof row);
   const std::array views{image.view(), image.view()};

@@ -1,7 +1,7 @@
 #include "ir/builder.h"
 
 #include "errors.h"
-#include "ir/text.h"
+#include "ir/text/text.h"
 
 namespace weft::ir {
 namespace {

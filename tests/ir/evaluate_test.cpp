@@ -5,7 +5,7 @@
 
 #include <cmath>
 
-#include "ir/text.h"
+#include "ir/text/text.h"
 
 namespace weft::ir {
 namespace {
@@ -31,6 +31,8 @@ constexpr std::pair<const char*, const char*> kKnownValues[] = {
     {"sdot_4x8 0x80ff0201, 0x8005fe03", "16378"},
     {"udot_4x8 0x80ff0201, 0x8005fe03", "18170"},
     {"sudot_4x8 0x80ff0201, 0x8005fe03", "-15878"},
+    {"mix_2x16 0x00640010, 0x00000013, 0x20004000", "0x004b0012"},
+    {"mix_2x16 0x00000005, 0x80000009, 0x80000000", "0x80000005"},
     {"idiv -7, 2", "-3"},
     {"idiv 7, 0", "-1"},
     {"idiv 0x8000000000000000:i64, -1:i64", "0x8000000000000000:i64"},

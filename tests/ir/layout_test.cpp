@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "ir/text.h"
+#include "ir/text/text.h"
 
 namespace weft::ir {
 namespace {
@@ -16,7 +16,7 @@ TEST(Layout, PutsEachScalarAtAMultipleOfItsSize) {
   const std::string record = "!v = vector f16 length=3\n!s = struct {\na: u8\nb: f64\nc: !v\nd: bool\ne: u8\n}\n";
   const Layout layout = layout_of_last(record);
   EXPECT_EQ(layout.offsets, (std::vector<u64>{0, 8, 16, 24, 28}));
-  EXPECT_EQ(layout.size, 29U);
+  EXPECT_EQ(layout.size, 32U);
   EXPECT_EQ(layout.alignment, 8U);
   EXPECT_EQ(layout_of_last(record + "!a = array !s length=2").stride, 32U);
 }

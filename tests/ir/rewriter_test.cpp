@@ -1,7 +1,7 @@
 #include "ir/rewriter.h"
 
 #include "errors.h"
-#include "ir/text.h"
+#include "ir/text/text.h"
 #include "ir/verify.h"
 
 namespace weft::ir {

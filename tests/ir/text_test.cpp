@@ -1,4 +1,4 @@
-#include "ir/text.h"
+#include "ir/text/text.h"
 
 #include <cmath>
 #include <fstream>
@@ -31,6 +31,13 @@ u64 returned_bits(const Module& module) {
 }
 
 TEST(Text, RoundTripsEveryKindOfDeclarationAndImmediate) { EXPECT_EQ(print(parse(everything())), everything()); }
+
+// The first release printed this file, which must never change.
+TEST(Text, OpensFormatVersionOneWhole) {
+  const std::string text = (std::stringstream() << std::ifstream(TEST_DIR "/version1.ir").rdbuf()).str();
+  ASSERT_FALSE(text.empty());
+  EXPECT_EQ(print(parse(text)), text);
+}
 
 TEST(Text, ParsesWhatTheTextSays) {
   const Module module = parse(everything());

@@ -2,7 +2,7 @@
 
 #include "errors.h"
 #include "ir/builder.h"
-#include "ir/text.h"
+#include "ir/text/text.h"
 
 namespace weft::ir {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <numeric>
 
-#include "opt/pipeline.h"
+#include "compiler/pipeline.h"
 #include "opt/structure.h"
 #include "support/run.h"
 
@@ -71,7 +71,7 @@ TEST_P(GlslShape, KeepsItsMeaningAndOnlyTheLoopsAndMemoryThatItNeeds) {
   std::iota(data.begin(), data.end(), 1);
   test::run_everywhere(module, {.buffers = {data, std::vector<u32>(8)}});
 
-  prepare_for_cpu(module, {});
+  compiler::prepare_for_cpu(module, {});
   u32 loops = 0;
   bool keeps_private_memory = false;
   for_each_instruction(module.main(), [&](ir::Value value) {

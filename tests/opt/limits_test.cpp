@@ -1,9 +1,10 @@
 // What is refused, and that large input within the limits gives output of a like size.
 #include <gmock/gmock.h>
 
-#include "ir/text.h"
+#include "compiler/pipeline.h"
+#include "ir/call_graph.h"
+#include "ir/text/text.h"
 #include "opt/passes.h"
-#include "opt/pipeline.h"
 #include "support/run.h"
 #include "support/shader.h"
 #include "weft/error.h"
@@ -37,7 +38,7 @@ Module with_array(Storage storage, u32 words) {
 auto preparing(Module module, const Options& options = {}) {
   return [module = std::move(module), options] {
     Module copy = module;
-    prepare_for_cpu(copy, options);
+    compiler::prepare_for_cpu(copy, options);
   };
 }
 
@@ -84,7 +85,7 @@ TEST(Limits, Calls) {
 
 TEST(Inline, KeepsOnlyLargeFunctionsWithSeveralCallersForAGpu) {
   const auto functions_left = [](Module module) {
-    optimise(module, {.verify = true});
+    compiler::optimise(module, {.verify = true});
     return module.functions.size();
   };
   EXPECT_EQ(functions_left(chain_of_calls(2, 2, 100)), 2);
@@ -126,7 +127,7 @@ TEST(Growth, ANestOfShortLoopsIsUnrolledOnlyAtItsCore) {
   }
   for (u32 i = kDepth; i-- > 0; b.end()) b.repeat(loops[i], {shader.affine(b.function().params(loops[i])[0], 1, 1)});
   Module module = shader.finish();
-  prepare_for_cpu(module, {});
+  compiler::prepare_for_cpu(module, {});
   EXPECT_LT(module.main().size(), 200'000);
 }
 
@@ -138,7 +139,7 @@ TEST(Pipeline, KeepsAnIdleLoopOnlyUnderATimeLimit) {
     shader.b.repeat(loop);
     shader.b.end();
     Module module = shader.finish();
-    prepare_for_cpu(module, {.debug = {.timeout_seconds = timeout_seconds}});
+    compiler::prepare_for_cpu(module, {.debug = {.timeout_seconds = timeout_seconds}});
     return module.main().region_count();
   };
   EXPECT_EQ(regions_left(0), 1);
@@ -151,7 +152,7 @@ TEST(Pipeline, SkipsOnlyOptionalPassesAndReportsTheRest) {
     void after_pass(std::string_view name, const Module&, std::chrono::nanoseconds) override { seen.push_back(name); }
   } names;
   Module module = chain_of_calls(2, 1);
-  prepare_for_cpu(module, {.skip = {"unroll", "inline"}, .observer = &names});
+  compiler::prepare_for_cpu(module, {.skip = {"unroll", "inline"}, .observer = &names});
   EXPECT_THAT(names.seen, testing::Contains("inline"));
   EXPECT_THAT(names.seen, testing::Not(testing::Contains("unroll")));
 }

@@ -1,12 +1,22 @@
 #pragma once
 
+#include "compiler/pipeline.h"
+#include "opt/pass_runner.h"
 #include "opt/passes.h"
-#include "opt/pipeline.h"
 
 namespace weft::opt {
 
+struct NamedPass {
+  std::string_view name;
+  void (*body)(ir::Module&, const Options&);
+
+  void run(ir::Module& module, const Options& options) const {
+    PassRunner(module, options).run(name, [&] { body(module, options); });
+  }
+};
+
 /// Each pass on its own, without the rules, so that a new rule changes no expectation.
-inline constexpr Pass kNamedPasses[] = {
+inline constexpr NamedPass kNamedPasses[] = {
     {"specialise", specialise},
     {"inline", [](ir::Module& m, const Options&) { inline_calls(m, Inlining::Everything); }},
     {"inline-worthwhile", [](ir::Module& m, const Options&) { inline_calls(m, Inlining::Worthwhile); }},

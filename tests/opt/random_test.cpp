@@ -3,7 +3,7 @@
 
 #include <random>
 
-#include "ir/text.h"
+#include "ir/text/text.h"
 #include "named_passes.h"
 #include "support/run.h"
 #include "support/shader.h"
@@ -188,9 +188,9 @@ TEST(RandomPrograms, ComputeTheSameAfterEachPassInAnyOrder) {
     const test::Buffers expected = test::run(module, dispatch);
     std::mt19937 random(seed);
     for (u32 turn = 0; turn < 12; ++turn) {
-      const Pass& pass = kNamedPasses[random() % std::size(kNamedPasses)];
+      const NamedPass& pass = kNamedPasses[random() % std::size(kNamedPasses)];
       const Module before = module;
-      run_passes({&pass, 1}, module, dispatch.options);
+      pass.run(module, dispatch.options);
       ASSERT_EQ(difference(expected, test::run(module, dispatch)), "") << "seed " << seed << ", " << pass.name << ":\n"
                                                                        << print(before) << print(module);
     }
@@ -203,7 +203,7 @@ TEST(RandomPrograms, ComputeTheSameAfterEachPipeline) {
     const test::Dispatch dispatch = dispatch_for(seed);
     const test::Buffers expected = test::run(module, dispatch);
     ASSERT_EQ(difference(expected, test::run(module, dispatch, test::Engine::Optimised)), "") << "seed " << seed;
-    optimise(module, dispatch.options);
+    compiler::optimise(module, dispatch.options);
     ASSERT_EQ(difference(expected, test::run(module, dispatch)), "") << "seed " << seed;
   }
 }

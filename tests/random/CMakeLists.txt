@@ -1,1 +1,1 @@
-weft_tests(random test_support weft_check weft_spirv_writer)
+weft_tests(random test_support weft_check weft_graphics weft_spirv_writer)

@@ -35,6 +35,8 @@ void Generator::add(const Statement& statement) {
     case Kind::OwnAtomic: return add_own_atomic();
     case Kind::Temporary: return add_temporary();
     case Kind::Walk: return add_walk();
+    case Kind::Sample: return add_sample();
+    case Kind::OwnTexel: return add_own_texel();
     case Kind::Subgroup: return add_subgroup_op();
     case Kind::Tally: return add_tally();
     case Kind::ReadCommon:

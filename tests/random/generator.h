@@ -177,6 +177,13 @@ class Generator : Shader {
   void add_own_atomic();
   void add_temporary();
 
+  // In images.cpp.
+  Value picture_ref(u32 seed, const ir::ImageOp& type, bool is_storage);
+  Value coordinate();
+  void define_some(Op op, const ir::ImageOp& image, const Values& args, Type type, u32 count);
+  void add_sample();
+  void add_own_texel();
+
   // In cooperation.cpp.
   const Memory& pick_common_memory();
   Known in_workgroup_part(const Memory& common, const Known& index);
@@ -221,7 +228,8 @@ class Generator : Shader {
   Random random_;  ///< The current statement's.
   Scope scope_;
   std::map<std::tuple<Use, Type, u32>, Memory> memories_;
-  const Memory* being_written_ = nullptr;  ///< The common memory of the phase that is open.
+  std::map<u32, ir::VariableId> pictures_;  ///< By seed.
+  const Memory* being_written_ = nullptr;   ///< The common memory of the phase that is open.
   u32 next_binding_number_ = 0;
   u32 trips_here_ = 1;  ///< How many times the current statement may run.
   bool may_have_returned_ = false;

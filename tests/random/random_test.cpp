@@ -2,9 +2,10 @@
 #include <gtest/gtest.h>
 
 #include <filesystem>
+#include <iostream>
 
 #include "glsl/compile.h"
-#include "ir/text.h"
+#include "ir/text/text.h"
 #include "trial.h"
 
 namespace weft::test {
@@ -32,12 +33,23 @@ std::string shrunk_report(const Recipe& recipe, Failure failure) {
 TEST(Random, ProgramsAgree) {
   const u64 first = number_from("WEFT_FIRST_SEED", 0), count = number_from("WEFT_SEEDS", 200);
   u64 failures_left = number_from("WEFT_FAILURES", 1);
+  const char* const routes = std::getenv("WEFT_ROUTES");
+  RouteCounts counts;
   for (u64 seed = first; seed < first + count && failures_left > 0; ++seed) {
     const Recipe recipe = random_recipe(seed);
-    if (const std::optional<Failure> failure = try_program(build(recipe), recipe.setting)) {
+    if (const std::optional<Failure> failure =
+            try_program(build(recipe), recipe.setting, routes != nullptr ? routes : "", &counts)) {
       ADD_FAILURE() << "seed " << seed << " gives " << shrunk_report(recipe, *failure);
       --failures_left;
     }
+  }
+
+  // A route that the generator has stopped reaching would pass for ever.
+  constexpr u64 kEnoughToJudge = 200, kRarestRoute = 50;
+  for (const auto& [route, agreed] : counts) {
+    std::cout << route << ": " << agreed << " of " << count << " programs\n";
+    if (count < kEnoughToJudge || HasFailure() || routes != nullptr) continue;
+    EXPECT_GE(agreed, count / kRarestRoute) << route;
   }
 }
 

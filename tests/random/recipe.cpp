@@ -26,6 +26,8 @@ std::vector<Kind> random_menu(Random& random, Coupling coupling) {
       {Kind::Own, 8},
       {Kind::Temporary, 1},
       {Kind::Walk, 2},
+      {Kind::Sample, 3},
+      {Kind::OwnTexel, 2},
       {Kind::If, 6},
       {Kind::Block, 2},
       {Kind::Loop, 7},
@@ -42,8 +44,8 @@ std::vector<Kind> random_menu(Random& random, Coupling coupling) {
   };
   std::vector<Kind> menu{Kind::Alu};
   for (const Share& share : kShares) {
-    // A subgroup op ties the size of the gang to the subgroup's.
-    const bool is_left_out = random.one_in(share.kind == Kind::Subgroup ? 2 : 5);
+    // A subgroup op ties the size of the gang to the subgroup's, and sampling takes long to compile.
+    const bool is_left_out = random.one_in(share.kind == Kind::Subgroup || share.kind == Kind::Sample ? 2 : 5);
     if (!is_left_out && share.needs <= coupling) menu.insert(menu.end(), share.weight, share.kind);
   }
   return menu;
@@ -140,7 +142,8 @@ Recipe random_recipe(u64 seed) {
       {1, 1, 1},  {2, 1, 1},  {3, 1, 1},  {4, 1, 1},  {8, 1, 1},   {13, 1, 1},  {16, 1, 1}, {24, 1, 1}, {32, 1, 1},
       {32, 1, 1}, {64, 1, 1}, {64, 1, 1}, {70, 1, 1}, {96, 1, 1},  {128, 1, 1}, {4, 4, 1},  {6, 2, 1},  {8, 2, 1},
       {8, 8, 1},  {16, 3, 1}, {32, 2, 1}, {1, 24, 1}, {10, 10, 1}, {2, 3, 5},   {4, 2, 4}};
-  constexpr const char* kOptionalPasses[] = {"split", "remove-dead", "flatten", "unroll", "forward", "schedule"};
+  constexpr const char* kOptionalPasses[] = {"split",   "remove-dead", "flatten", "unroll",
+                                             "forward", "schedule",    "version"};
   Random random(seed);
   Recipe recipe{.seed = random.bits(), .local_size = random.pick(kShapes)};
   recipe.coupling = std::min(static_cast<Coupling>(random.below(5)), Coupling::Barriers);

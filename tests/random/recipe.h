@@ -21,6 +21,8 @@ struct Statement {
     OwnAtomic,
     Temporary,
     Walk,
+    Sample,
+    OwnTexel,
     Subgroup,
     Tally,
     ReadCommon,
@@ -49,7 +51,7 @@ struct Setting {
   bool guards_start = false;          ///< Unmapped memory lies just before each buffer, and not just after it.
   bool is_robust = false;             ///< May go out of bounds.
   bool trusts_inner_indices = false;  ///< But only those of a buffer.
-  bool is_portable = false;           ///< Uses no result that SPIR-V leaves undefined, and no pointer.
+  bool is_portable = false;           ///< Uses no result that SPIR-V leaves undefined, no pointer and no image.
   std::string skipped = "nothing";    ///< An optional pass.
 };
 

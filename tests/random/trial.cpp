@@ -9,17 +9,20 @@
 #include <numeric>
 #include <sstream>
 
+#include "base/fail.h"
 #include "check/checker.h"
+#include "compiler/compile.h"
+#include "compiler/pipeline.h"
+#include "drawn.h"
 #include "glsl/compile.h"
-#include "ir/fail.h"
-#include "ir/text.h"
+#include "ir/text/text.h"
 #include "ir/verify.h"
-#include "opt/pipeline.h"
-#include "opt/soft.h"
+#include "lower/soft.h"
+#include "pictures.h"
 #include "spirv/writer/write.h"
 #include "support/run.h"
 #include "support/values.h"
-#include "x86/compile.h"
+#include "support/vectorised.h"
 
 namespace weft::test {
 namespace {
@@ -31,9 +34,18 @@ struct Route {
   Buffers (*run)(const ir::Module&, const Dispatch&);
 };
 
+/// Thrown by a route that rightly has no answer for a program.
+struct Refusal {};
+
 bool always(const ir::Module& /*module*/, const Setting& /*setting*/) { return true; }
 
 bool if_portable(const ir::Module& /*module*/, const Setting& setting) { return setting.is_portable; }
+
+bool if_cpu_is_wide(const ir::Module& /*module*/, const Setting& /*setting*/) {
+  return engines().back() == Engine::WideJit;
+}
+
+bool if_drawable(const ir::Module& module, const Setting& /*setting*/) { return can_be_drawn(module); }
 
 template <ir::Type kType>
 bool if_wide(const ir::Module& module, const Setting& setting) {
@@ -55,14 +67,14 @@ template <bool kFp64, bool kInt64>
 Buffers run_soft(const ir::Module& module, const Dispatch& dispatch) {
   ir::Module soft = module;
   try {
-    opt::lower_for_target(soft, {.soft_fp64 = kFp64, .soft_int64 = kInt64});
+    lower::lower_for_target(soft, {.soft_fp64 = kFp64, .soft_int64 = kInt64});
   } catch (const Error& error) {
     // These have no form on two words, and are refused by name.
     for (const char* refused : {"`atomic`", "`reduce`", "`inclusive_scan`", "`exclusive_scan`"})
-      if (std::strstr(error.what(), refused) != nullptr) return run(module, dispatch);
+      if (std::strstr(error.what(), refused) != nullptr) throw Refusal();
     throw;
   }
-  opt::optimise(soft, dispatch.options);
+  compiler::optimise(soft, dispatch.options);
   return run(std::move(soft), dispatch);
 }
 
@@ -82,11 +94,23 @@ Buffers run_written(const ir::Module& module, const Dispatch& dispatch) {
 
 Buffers run_compiled(const ir::Module& module, const Dispatch& dispatch) { return run(module, dispatch, Engine::Jit); }
 
+template <u32 kLanes>
+Buffers run_on_vectors(const ir::Module& module, const Dispatch& dispatch) {
+  return run_vectorised(module, dispatch, kLanes);
+}
+
 constexpr Route kRoutes[] = {
     {"checker", if_portable, run_checked},
     {"optimised", always,
      [](const ir::Module& module, const Dispatch& dispatch) { return run(module, dispatch, Engine::Optimised); }},
-    {"JIT", [](const ir::Module&, const Setting&) { return x86::is_supported(); }, run_compiled},
+    {"4 lanes", always, run_on_vectors<4>},
+    {"8 lanes", always, run_on_vectors<8>},
+    {"16 lanes", always, run_on_vectors<16>},
+    {"JIT", always, run_compiled},
+    {"wide JIT", if_cpu_is_wide,
+     [](const ir::Module& module, const Dispatch& dispatch) { return run(module, dispatch, Engine::WideJit); }},
+    {"vertices", if_drawable, run_as_vertices},
+    {"fragments", if_drawable, run_as_fragments},
     {"SPIR-V", if_portable, run_written},
     {"soft fp64", if_wide<ir::Type::F64>, run_soft<true, false>},
     {"soft int64", if_wide<ir::Type::I64>, run_soft<false, true>},
@@ -115,11 +139,21 @@ Buffer numbers(ir::Type type, size_t bytes, u32 first) {
   return buffer;
 }
 
-Buffers buffers_for(const ir::Module& module, const Setting& setting) {
-  const u32 own_length =
-      kOwnLength * module.invocation_count() * setting.groups[0] * setting.groups[1] * setting.groups[2];
+/// By binding.
+using Pictures = std::map<u32, Picture>;
+
+/// An image's texels are a buffer too, and so end at unmapped memory.
+Buffers buffers_for(const ir::Module& module, const Setting& setting, Pictures& pictures) {
+  const u32 owners = module.invocation_count() * setting.groups[0] * setting.groups[1] * setting.groups[2];
+  const u32 own_length = kOwnLength * owners;
   Buffers buffers;
   for (const ir::Variable& variable : module.variables) {
+    if (variable.storage == ir::Storage::Resource) {
+      for (const Picture& picture : pictures_of(module, variable, owners)) {
+        pictures[buffers.size()] = picture;
+        buffers.push_back(numbers(ir::Type::I8, picture.shape.bytes(), 0));
+      }
+    }
     if (variable.storage != ir::Storage::Buffer || variable.binding < buffers.size()) continue;
     const ir::DataType& whole = module.types[variable.type];
     const ir::Member& records = (whole.is_block ? whole : module.types[whole.element]).members[0];
@@ -135,7 +169,8 @@ Buffers buffers_for(const ir::Module& module, const Setting& setting) {
 Dispatch dispatch_for(const ir::Module& module, const Setting& setting) {
   std::vector<u32> push(kPushLength);
   std::iota(push.begin(), push.end(), 0);
-  Dispatch dispatch{.buffers = buffers_for(module, setting),
+  Pictures pictures;
+  Dispatch dispatch{.buffers = buffers_for(module, setting, pictures),
                     .groups = setting.groups,
                     .push = push,
                     .guards_start = setting.guards_start};
@@ -143,6 +178,13 @@ Dispatch dispatch_for(const ir::Module& module, const Setting& setting) {
   dispatch.options.robust = setting.is_robust;
   dispatch.options.trusts_inner_indices = setting.trusts_inner_indices;
   dispatch.options.skip = {setting.skipped};
+  dispatch.adjust = [pictures, views = std::map<u32, abi::ImageView>()](
+                        abi::Launch&, std::span<abi::Descriptor> descriptors) mutable {
+    for (auto& [binding, picture] : pictures) {
+      picture.shape.data = descriptors[binding].data;
+      descriptors[binding] = {.image = &(views[binding] = picture.shape.view()), .sampler = &picture.sampler};
+    }
+  };
   return dispatch;
 }
 
@@ -150,6 +192,7 @@ Dispatch dispatch_for(const ir::Module& module, const Setting& setting) {
 struct Note {
   std::array<char, 64> route, kind;
   std::array<char, 16384> detail;
+  std::array<bool, std::size(kRoutes)> has_agreed;
 };
 
 template <size_t kSize>
@@ -164,11 +207,16 @@ void take_routes(const ir::Module& module, const Setting& setting, Dispatch disp
     ir::verify(module);
     const Buffers expected = run(module, dispatch);
     for (const Route& route : kRoutes) {
-      if (!route.applies(module, setting) || (!only_route.empty() && only_route != route.name)) continue;
+      if (!route.applies(module, setting) || !std::string_view(route.name).ends_with(only_route)) continue;
       write_text(note.route, route.name);
       dispatch.threads = route.run == run_compiled ? setting.threads : 1;
-      write_text(note.detail, difference(expected, route.run(module, dispatch)));
+      try {
+        write_text(note.detail, difference(expected, route.run(module, dispatch)));
+      } catch (const Refusal&) {
+        continue;
+      }
       if (note.detail[0] != 0) return write_text(note.kind, "a difference");
+      note.has_agreed[&route - kRoutes] = true;
     }
   } catch (const std::exception& error) {
     write_text(note.kind, "an error");
@@ -178,7 +226,8 @@ void take_routes(const ir::Module& module, const Setting& setting, Dispatch disp
 
 }  // namespace
 
-std::optional<Failure> try_program(const ir::Module& module, const Setting& setting, std::string_view only_route) {
+std::optional<Failure> try_program(const ir::Module& module, const Setting& setting, std::string_view only_route,
+                                   RouteCounts* counts) {
   constexpr rlimit kHangSeconds{10, 10}, kNoCore{0, 0};
   static Note& note =
       *static_cast<Note*>(mmap(nullptr, sizeof(Note), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
@@ -194,6 +243,9 @@ std::optional<Failure> try_program(const ir::Module& module, const Setting& sett
   }
   int status = 0;
   waitpid(child, &status, 0);
+  for (size_t i = 0; i < std::size(kRoutes) && counts != nullptr; ++i)
+    if (kRoutes[i].applies != if_cpu_is_wide || if_cpu_is_wide(module, setting))
+      (*counts)[kRoutes[i].name] += note.has_agreed[i];
   if (status != 0)
     return Failure{note.route.data(), WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "an early exit"};
   if (note.kind[0] == 0) return std::nullopt;

@@ -1,6 +1,7 @@
 // Tries a program on each route against the unoptimised interpreter.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 
@@ -14,8 +15,13 @@ struct Failure {
   std::string detail;
 };
 
-/// Runs in a child process, so that a crash or a hang is a failure like any other. Takes every route, or just one.
-std::optional<Failure> try_program(const ir::Module& module, const Setting& setting, std::string_view only_route = {});
+/// How many programs have given the right results on each route. A program that a route refuses is not counted.
+using RouteCounts = std::map<std::string, u32>;
+
+/// Runs in a child process, so that a crash or a hang is a failure like any other. Takes the routes whose
+/// names end in `only_route`.
+std::optional<Failure> try_program(const ir::Module& module, const Setting& setting, std::string_view only_route = {},
+                                   RouteCounts* counts = nullptr);
 
 /// A program as a file for regressions/: its setting in a comment, then its text.
 std::string write_case(const ir::Module& module, const Setting& setting);

@@ -122,6 +122,14 @@ TEST(Checks, RefuseAFileWithNoRules) {
             "t.rules: there are no rules in this file");
 }
 
+TEST(RulesFiles, OfFormatVersionOneOpenWhole) {
+  std::vector<Source> sources = builtin_sources();
+  sources.push_back(read_source(TEST_DIR "/version1.rules"));
+  const std::vector<Rule> rules = read_rules(sources);
+  ASSERT_EQ(rules.size(), rule_count() + 17);
+  EXPECT_EQ(rules.back().text, "(fadd a 0.0) => a given nsz");
+}
+
 TEST(BuiltinRules, ReachWhatIsExpectedOfThem) {
   std::vector<Source> sources = builtin_sources();
   sources.push_back(read_source(TEST_DIR "/reached.rules"));

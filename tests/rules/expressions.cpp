@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "ir/fail.h"
+#include "base/fail.h"
 #include "ir/rewriter.h"
 #include "rules/checks/reports.h"
 

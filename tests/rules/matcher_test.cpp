@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "expressions.h"
-#include "ir/text.h"
+#include "ir/text/text.h"
 #include "rules/language/compiled_rules.h"
 
 namespace weft::rules {

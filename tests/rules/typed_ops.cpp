@@ -1,6 +1,6 @@
 #include "typed_ops.h"
 
-#include "ir/fail.h"
+#include "base/fail.h"
 
 namespace weft::rules {
 

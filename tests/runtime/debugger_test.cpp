@@ -2,12 +2,11 @@
 
 #include <gtest/gtest.h>
 
-#include "ir/fail.h"
+#include "base/fail.h"
 #include "runtime/kernel.h"
-#include "runtime/pool.h"
 #include "runtime/print_format.h"
+#include "runtime/threads/pool.h"
 #include "support/run.h"
-#include "x86/compile.h"
 
 namespace weft::runtime {
 namespace {
@@ -37,16 +36,14 @@ TEST(PrintFormat, TakesTheFormatAsData) {
 }
 
 TEST(PrintFilter, IsOneToThreeNumbers) {
-  EXPECT_EQ(parse_invocation("", "5,6"), (std::array<u32, 3>{5, 6, 0}));
-  for (const char* text : {"", "1,", "1,2,3,4", "-1", "x"}) EXPECT_THROW(parse_invocation("", text), Error) << text;
+  EXPECT_EQ(PrintFilter::parse("", "5,6").id, (std::array<u32, 3>{5, 6, 0}));
+  EXPECT_EQ(PrintFilter::parse("", "pixel:5, 6").kind, PrintFilter::Kind::Pixel);
+  for (const char* text : {"", "1,", "1,2,3,4", "-1", "x", "pixel:1", "vertex:1,2", "primitive:"})
+    EXPECT_THROW(PrintFilter::parse("", text), Error) << text;
 }
 
 class Debugging : public testing::TestWithParam<Engine> {
  protected:
-  void SetUp() override {
-    if (GetParam() == Engine::Jit && !x86::is_supported()) GTEST_SKIP() << "this CPU cannot run the JIT's code";
-  }
-
   /// The source's first line is line 2.
   test::Buffers dispatch(const std::string& source, std::array<u32, 3> groups, const opt::DebugOptions& debug) {
     const ir::Module module =
@@ -168,6 +165,20 @@ TEST_P(Debugging, StopsLoopsAmongBarriers) {
 TEST_P(Debugging, StopsAHugeDispatchWithNoLoop) {
   EXPECT_EQ(timeout_message("void main() { atomicAdd(data[0], 1); }", {65535, 65535, 65535}),
             "timeout: the shader was stopped after 0.2 s, outside any loop");
+}
+
+// The row alone would take hours.
+TEST(TimeLimit, StopsOneLongRowWithNoLoop) {
+  const ir::Module module = test::from_glsl(R"(
+    layout(local_size_x = 1024) in;
+    layout(binding = 0) buffer B { float v[]; };
+    void main() { uint i = gl_LocalInvocationIndex; v[i] = sin(sin(v[i] + 1)); })");
+  Pool pool(1);
+  for (const Engine engine : {Engine::Jit, Engine::Interpreter, Engine::Checker}) {
+    const Kernel kernel(module, {.debug = {.timeout_seconds = 0.05}}, engine);
+    test::with_launch(module, {.buffers = {std::vector<float>(1024)}, .groups = {~0U, 1, 1}},
+                      [&](const abi::Launch& launch) { EXPECT_THROW(kernel.dispatch(launch, pool), Error); });
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(Engines, Debugging, testing::Values(Engine::Interpreter, Engine::Jit),

@@ -2,20 +2,19 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <bit>
 #include <cfenv>
 
-#include "runtime/pool.h"
+#include "compiler/compile.h"
+#include "runtime/scratch.h"
+#include "runtime/threads/pool.h"
 #include "support/run.h"
-#include "x86/compile.h"
 
 namespace weft::runtime {
 namespace {
 
-std::vector<Engine> usable_engines() {
-  if (x86::is_supported()) return {Engine::Interpreter, Engine::Jit};
-  return {Engine::Interpreter};
-}
+constexpr Engine kEngines[] = {Engine::Interpreter, Engine::Jit};
 
 /// For a shader with one buffer.
 void dispatch_on(const Kernel& kernel, std::vector<u32>& words, abi::Launch launch, Pool& pool) {
@@ -33,7 +32,7 @@ TEST(Kernel, RunsEachWorkgroupOfAGridOnceFromItsBase) {
   std::vector<u32> expected(8 * 8 * 64);
   for (u32 z = 1; z < 4; ++z)
     for (u32 y = 2; y < 7; ++y) std::fill_n(&expected[(z * 8 + y) * 64 + 3], 37, 37);
-  for (const Engine engine : usable_engines()) {
+  for (const Engine engine : kEngines) {
     const Kernel kernel(module, {}, engine);
     for (const u32 threads : {1, 3}) {
       Pool pool(threads);
@@ -55,7 +54,7 @@ TEST(Kernel, ALookBackScanEnds) {
       atomicExchange(sums[id], before + id + 1);
     })");
   Pool pool(2);
-  for (const Engine engine : usable_engines()) {
+  for (const Engine engine : kEngines) {
     std::vector<u32> sums(100);
     dispatch_on(Kernel(module, {}, engine), sums, {.group_count = {100, 1, 1}}, pool);
     EXPECT_EQ(sums.back(), 5050U);
@@ -79,7 +78,7 @@ TEST(Kernel, TheCallersRoundingReachesNeitherFoldingNorRunning) {
     void main() { folded = 1.0 + tiny; computed += tiny; })");
   const u32 one = std::bit_cast<u32>(1.0F);
   Pool pool(1);
-  for (const Engine engine : usable_engines()) {
+  for (const Engine engine : kEngines) {
     std::vector<u32> words{0, one};
     std::fesetround(FE_UPWARD);
     dispatch_on(Kernel(module, {}, engine), words, {.group_count = {1, 1, 1}}, pool);
@@ -87,6 +86,18 @@ TEST(Kernel, TheCallersRoundingReachesNeitherFoldingNorRunning) {
     std::fesetround(FE_TONEAREST);
     EXPECT_EQ(words, (std::vector<u32>{one, one}));
   }
+}
+
+TEST(Scratch, IsKeptForTheNextKernelAndNeverLentTwice) {
+  const std::byte* first = Scratch(100).data();
+  const Scratch outer(50);
+  EXPECT_EQ(outer.data(), first);
+  outer.data()[0] = std::byte{7};
+  for (const u32 bytes : {10, 1 << 20}) {
+    const Scratch inner(bytes);
+    std::fill_n(inner.data() - compiler::kScratchSlack, bytes + 2 * compiler::kScratchSlack, std::byte{1});
+  }
+  EXPECT_EQ(outer.data()[0], std::byte{7});
 }
 
 }  // namespace

@@ -1,9 +1,8 @@
-#include "runtime/pool.h"
+#include "runtime/threads/pool.h"
 
 #include <gtest/gtest.h>
 #include <sys/wait.h>
 #include <unistd.h>
-#include <xmmintrin.h>
 
 #include <algorithm>
 #include <cfenv>
@@ -121,18 +120,33 @@ TEST(Pool, EveryThreadWorksInTheDefaultFloatModeAndTheCallersComesBack) {
   EXPECT_EQ(nearest, 3U);
 }
 
+#if defined(__x86_64__)
+u32 float_control() { return __builtin_ia32_stmxcsr(); }
+void set_float_control(u32 bits) { __builtin_ia32_ldmxcsr(bits); }
+// Flushes to zero, has seen an overflow, and traps a division by zero.
+u32 made_hostile(u32 usual) { return (usual | 0x8000 | 0x8) & ~0x200U & ~0x4U; }
+#else
+u32 float_control() {
+  u64 bits = 0;
+  asm volatile("mrs %0, fpcr" : "=r"(bits));
+  return bits;
+}
+void set_float_control(u64 bits) { asm volatile("msr fpcr, %0" : : "r"(bits)); }
+// Flushes to zero, and has Arm's other format of halves. Few CPUs can trap.
+u32 made_hostile(u32 usual) { return usual | 1U << 24 | 1U << 26; }
+#endif
+
 TEST(Pool, KeepsSubnormalsAndTrapsNothingWhateverTheCallerDoes) {
-  const u32 usual = _mm_getcsr();
-  const u32 hostile = (usual | _MM_FLUSH_ZERO_ON | _MM_EXCEPT_OVERFLOW) & ~_MM_MASK_DIV_ZERO & ~_MM_EXCEPT_DIV_ZERO;
+  const u32 usual = float_control(), hostile = made_hostile(usual);
   Pool pool(1);
   volatile float least = std::numeric_limits<float>::min(), zero = 0, half = 0, infinite = 0;
-  _mm_setcsr(hostile);
+  set_float_control(hostile);
   on_each_thread(pool, 1, [&] {
     half = least / 2;
     infinite = least / zero;
   });
-  const u32 after = _mm_getcsr();
-  _mm_setcsr(usual);
+  const u32 after = float_control();
+  set_float_control(usual);
   EXPECT_EQ(after, hostile);
   EXPECT_GT(half, 0);
   EXPECT_EQ(infinite, std::numeric_limits<float>::infinity());

@@ -6,7 +6,8 @@
 #include <fstream>
 #include <thread>
 
-#include "runtime/cores.h"
+#include "runtime/host_memory.h"
+#include "runtime/threads/cores.h"
 #include "support/environment.h"
 #include "support/temporary_folder.h"
 #include "weft/error.h"
@@ -38,7 +39,7 @@ TEST(Settings, AreRead) {
 TEST(Settings, EmptyOnesCountAsNotSet) {
   const ScopedSetting threads("WEFT_THREADS", ""), size("WEFT_SUBGROUP_SIZE", "");
   EXPECT_EQ(default_thread_count(), usable_cores());
-  EXPECT_EQ(default_subgroup_size(), 8U);
+  EXPECT_EQ(default_subgroup_size(), 16U);
 }
 
 TEST(Settings, BadValuesAreNamed) {
@@ -58,15 +59,21 @@ TEST(Cores, FollowTheAffinityMask) {
   }).join();
 }
 
-std::optional<u32> quota_given(std::initializer_list<std::pair<const char*, const char*>> files) {
+using Files = std::initializer_list<std::pair<const char*, const char*>>;
+
+/// Calls `read` on the root of a tree that has only these files.
+template <class Read>
+auto read_given(Files files, Read read) {
   const test::TemporaryFolder root;
   for (const auto& [name, text] : files) {
     const std::filesystem::path path = root.path() + name;
     create_directories(path.parent_path());
     std::ofstream(path) << text;
   }
-  return cgroup_quota(root.path());
+  return read(root.path());
 }
+
+std::optional<u32> quota_given(Files files) { return read_given(files, cgroup_quota); }
 
 constexpr const char* kV2Mounts =
     "22 1 8:1 / / rw - ext4 /dev/sda1 rw\n"
@@ -105,6 +112,27 @@ TEST(Cores, ThereMayBeNoQuota) {
                          {"/cpu/cpu.cfs_quota_us", "-1\n"},
                          {"/cpu/cpu.cfs_period_us", "100000\n"}}),
             std::nullopt);
+}
+
+std::pair<u64, u64> memory_given(Files files) {
+  const HostMemory memory = read_given(files, host_memory);
+  return {memory.total, memory.available};
+}
+
+TEST(Memory, IsTheLeastThatAnyGroupAllowsAndCountsIdleCachesAsFree) {
+  EXPECT_EQ(memory_given({{"/proc/self/cgroup", "0::/a/b\n"},
+                          {"/proc/self/mountinfo", kV2Mounts},
+                          {"/sys/fs/cgroup/a/memory.max", "9000\n"},
+                          {"/sys/fs/cgroup/a/memory.current", "7000\n"},
+                          {"/sys/fs/cgroup/a/memory.stat", "anon 5000\ninactive_file 1500\n"},
+                          {"/sys/fs/cgroup/a/b/memory.max", "max\n"}}),
+            (std::pair<u64, u64>{9000, 3500}));
+  EXPECT_EQ(memory_given({{"/proc/self/cgroup", "3:memory:/\n"},
+                          {"/proc/self/mountinfo", "41 30 0:32 / /memory ro - cgroup cgroup rw,memory\n"},
+                          {"/proc/meminfo", "MemTotal: 9 kB\nMemAvailable: 2 kB\n"},
+                          {"/memory/memory.limit_in_bytes", "8000\n"},
+                          {"/memory/memory.usage_in_bytes", "1000\n"}}),
+            (std::pair<u64, u64>{8000, 2048}));
 }
 
 }  // namespace

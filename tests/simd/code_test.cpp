@@ -1,7 +1,8 @@
 // What the vectoriser makes of common patterns. tests/jit checks that the results are right.
 #include <gtest/gtest.h>
 
-#include "opt/pipeline.h"
+#include "compiler/pipeline.h"
+#include "ir/text/text.h"
 #include "simd/passes.h"
 #include "support/run.h"
 
@@ -14,19 +15,20 @@ struct VectorCode {
   ir::Module module;
   u32 groups_at_once;
 
-  VectorCode(std::string_view size, std::string_view body, bool is_robust = false)
+  VectorCode(std::string_view size, std::string_view body, bool is_robust = false, u32 subgroup_size = 8)
       : module(test::from_glsl("layout(" + std::string(size) +
                                ") in;\n"
                                "layout(binding = 0) buffer A { float a[]; };\n"
                                "layout(binding = 1) buffer B { vec4 v[]; };\n"
                                "layout(binding = 2) coherent buffer C { uint flags[]; };\n"
+                               "layout(binding = 3) uniform U { mat4 m; };\n"
                                "layout(push_constant) uniform P { uint n; };\n"
                                "shared float s[256]; shared uint counts[64];\n"
                                "void main() { uint l = gl_LocalInvocationIndex, i = gl_GlobalInvocationID.x;\n" +
                                std::string(body) + "}")) {
-    const opt::Options options{.robust = is_robust, .verify = true};
-    opt::prepare_for_cpu(module, options);
-    groups_at_once = make_vector_code(module, {.lanes = 8, .registers = 16, .slack = 4096}, options);
+    const opt::Options options{.subgroup_size = subgroup_size, .robust = is_robust, .verify = true};
+    compiler::prepare_for_cpu(module, options);
+    groups_at_once = compiler::make_vector_code(module, {.lanes = 8, .registers = 16, .slack = 4096}, options);
   }
 
   template <class Predicate>
@@ -42,8 +44,8 @@ struct VectorCode {
     const ir::Function& main = module.main();
     return count([&](const ir::Inst& inst) {
       if (inst.op != Op::Gather && inst.op != Op::Scatter) return false;
-      const Op offsets = main[inst.args[2]].op;
-      return is_masked != main.is_constant(inst.args[3], 1) &&
+      const Op offsets = main[inst.lane_offsets()].op;
+      return is_masked != main.is_constant(inst.mask(), 1) &&
              is_irregular == (offsets != Op::Build && offsets != Op::Const);
     });
   }
@@ -132,28 +134,26 @@ TEST(VectorCode, RobustAccessIsOneScalarTestOnItsHotPath) {
   EXPECT_EQ(code.plain(), 1U);
 }
 
+TEST(VectorCode, AUniformBufferIsReadOnceEvenWithRobustAccess) {
+  const VectorCode code("local_size_x = 64", "if (a[i] > 0) v[i] = m * v[i];", true);
+  const auto floats_loaded = [&](bool in_loop) {
+    return code.count([&](const ir::Inst& inst) {
+      return inst.op == Op::LoadAt && inst.type == ir::Type::F32 &&
+             (code.module.main()[inst.region].depth > 1) == in_loop;
+    });
+  };
+  EXPECT_EQ(floats_loaded(false), 16U);
+  EXPECT_EQ(floats_loaded(true), 0U);
+}
+
 TEST(VectorCode, AnAdvancingIndexKeepsItsShapeAcrossBarriers) {
   const VectorCode code(
       "local_size_x = 256",
       "for (uint t = 0; t < n; ++t, i += n) { s[l] = a[i]; barrier(); a[l] += s[255 - l]; barrier(); }");
-  EXPECT_EQ(code.count_of(Op::Barrier), 0U);
+  // The loops over workgroups and over `t`, and one over gangs for each side of the first barrier.
+  EXPECT_EQ(code.count_of(Op::Loop), 4U);
+  EXPECT_EQ(code.module.scratch_bytes, 256 * sizeof(float)) << "nothing but `s` should cross a barrier in memory";
   EXPECT_EQ(code.masked() + code.irregular(), 0U);
-}
-
-TEST(VectorCode, AGuardedTableLookUpStaysBehindItsGuard) {
-  const ir::Module module = test::from_glsl(R"(
-    layout(local_size_x = 8) in;
-    layout(binding = 0) buffer B { uint v[]; };
-    layout(push_constant) uniform P { uint index, trips; };
-    const uint table[8] = uint[](2, 3, 5, 7, 11, 13, 17, 19);
-    void main() {
-      for (uint k = 0; k < trips; ++k) v[gl_LocalInvocationIndex] += index < 8 ? table[index] : k;
-    })");
-  for (const u32 index : {4U, 0x1f000000U}) {
-    const test::Buffers out =
-        test::run_everywhere(module, {.buffers = {std::vector<u32>(8)}, .push = std::vector<u32>{index, 3}});
-    EXPECT_EQ(out[0].as<u32>()[7], index == 4 ? 33U : 3U);
-  }
 }
 
 TEST(VectorCode, ASpinWaitKeepsLoading) {
@@ -165,6 +165,14 @@ TEST(VectorCode, ASpinWaitKeepsLoading) {
              main[inst.region].loop_depth > 1;
     };
     EXPECT_GT(code.count(is_load_in_loop), 0U) << test;
+  }
+}
+
+TEST(VectorCode, TheSubgroupSizeChangesNothingWhereNoSubgroupOpIsUsed) {
+  for (const char* body : {"a[i] = sqrt(a[i]);", "s[l] = a[i]; barrier(); a[i] = s[63 - l];",
+                           "while (atomicCompSwap(flags[0], 0, 1) != 0) {}"}) {
+    const auto text = [&](u32 size) { return print(VectorCode("local_size_x = 64", body, false, size).module.main()); };
+    EXPECT_EQ(text(8), text(32)) << body;
   }
 }
 

@@ -4,7 +4,7 @@
 #include <random>
 
 #include "ir/evaluate.h"
-#include "simd/shape.h"
+#include "simd/analysis/shape_algebra.h"
 
 namespace weft::simd {
 namespace {

@@ -1,2 +1,2 @@
 find_package(SPIRV-Tools-opt REQUIRED)
-weft_tests(spirv test_support weft_spirv_writer SPIRV-Tools-opt)
+weft_tests(spirv test_support weft_graphics weft_spirv_writer SPIRV-Tools-opt)

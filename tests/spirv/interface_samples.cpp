@@ -55,6 +55,90 @@ constexpr const char* kFragment = R"(#version 460
     colour.w += helperInvocationEXT() ? gl_SubgroupSize : 0;
   })";
 
+constexpr const char* kControl = R"(#version 460
+  layout(vertices = 4) out;
+  layout(location = 0) in vec3 normal[];
+  layout(location = 0) out vec3 smoothed[];
+  layout(location = 1) patch out Patch { float weight; } whole;
+  void main() {
+    gl_out[gl_InvocationID].gl_Position = gl_in[gl_InvocationID % gl_PatchVerticesIn].gl_Position;
+    gl_out[gl_InvocationID].gl_PointSize = gl_PrimitiveID;
+    smoothed[gl_InvocationID] = normal[gl_InvocationID];
+    whole.weight = 0;
+    barrier();
+    if (gl_InvocationID == 3) whole.weight = smoothed[0].x;
+    barrier();
+    gl_TessLevelOuter[gl_InvocationID] = gl_TessLevelInner[gl_InvocationID & 1] = whole.weight;
+  })";
+
+constexpr const char* kEvaluation = R"(#version 460
+  #extension GL_ARB_shader_viewport_layer_array : require
+  #extension GL_EXT_multiview : require
+  layout(quads, fractional_odd_spacing, cw, point_mode) in;
+  layout(location = 0) in dvec3 smoothed[];
+  layout(location = 2) patch in float weight;
+  void main() {
+    gl_Position = mix(gl_in[0].gl_Position, gl_in[1].gl_Position, gl_TessCoord.x) * weight + float(smoothed[2].z);
+    gl_CullDistance[0] = gl_TessLevelOuter[1];
+    gl_Layer = gl_ViewportIndex = gl_ViewIndex;
+  })";
+
+constexpr const char* kGeometry = R"(#version 460
+  layout(triangles_adjacency, invocations = 3) in;
+  layout(points, max_vertices = 7) out;
+  layout(location = 0, stream = 2, xfb_buffer = 1, xfb_offset = 4, xfb_stride = 32) out float captured;
+  layout(location = 1, stream = 2, xfb_buffer = 1) out Spare { layout(xfb_offset = 16) vec2 never_written; };
+  void main() {
+    for (int i = 0; i < gl_PrimitiveIDIn; ++i) {
+      gl_Position = gl_in[i].gl_Position;
+      gl_PointSize = 2;
+      gl_Layer = gl_ViewportIndex = gl_PrimitiveID = gl_InvocationID;
+      EmitStreamVertex(0);
+      EndStreamPrimitive(0);
+    }
+    captured = 1;
+    EmitStreamVertex(2);
+    captured = 2;
+    EmitStreamVertex(2);
+  })";
+
+constexpr const char* kOneStream = R"(#version 460
+  layout(points) in;
+  layout(line_strip, max_vertices = 1) out;
+  void main() { gl_Position = vec4(1); EmitVertex(); EndPrimitive(); })";
+
+constexpr const char* kSamples = R"(#version 460
+  #extension GL_ARB_shader_stencil_export : require
+  layout(depth_greater) out float gl_FragDepth;
+  layout(location = 0) noperspective sample in vec2 at[2];
+  layout(location = 0, index = 1) out vec4 colour;
+  layout(input_attachment_index = 1, binding = 0) uniform subpassInput before;
+  layout(input_attachment_index = 2, binding = 1) uniform usubpassInputMS stencil;
+  void main() {
+    colour = subpassLoad(before) + interpolateAtCentroid(at[gl_Layer]).xyxy + interpolateAtSample(at[0].y, gl_SampleID);
+    gl_FragDepth = interpolateAtOffset(at[1], gl_SamplePosition).x + gl_PointCoord.x;
+    gl_FragStencilRefARB = int(subpassLoad(stencil, 2).x) + gl_PrimitiveID + gl_ViewportIndex;
+    gl_SampleMask[0] = gl_HelperInvocation ? 0 : gl_SampleMaskIn[0];
+  })";
+
+constexpr const char* kInitialisedPatch = R"(
+  OpCapability Tessellation
+  OpMemoryModel Logical GLSL450
+  OpEntryPoint TessellationControl %main "main" %weight
+  OpExecutionMode %main OutputVertices 3
+  OpDecorate %weight Patch
+  OpDecorate %weight Location 0
+  %void = OpTypeVoid
+  %float = OpTypeFloat 32
+  %action = OpTypeFunction %void
+  %Out = OpTypePointer Output %float
+  %half = OpConstant %float 0.5
+  %weight = OpVariable %Out Output %half
+  %main = OpFunction %void None %action
+  %start = OpLabel
+    OpReturn
+    OpFunctionEnd)";
+
 constexpr const char* kStorageImages = R"(#version 460
   layout(local_size_x_id = 0, local_size_y = 2) in;
   layout(binding = 0, rgba8) readonly uniform imageCube from;
@@ -128,6 +212,12 @@ constexpr const char* kTwoEntryPoints = R"(
 std::vector<Sample> interface_samples() {
   return {stage_sample("vertex", ir::Stage::Vertex, kVertex),
           stage_sample("fragment", ir::Stage::Fragment, kFragment, 3),
+          stage_sample("control", ir::Stage::TessControl, kControl),
+          stage_sample("evaluation", ir::Stage::TessEvaluation, kEvaluation),
+          stage_sample("geometry", ir::Stage::Geometry, kGeometry),
+          stage_sample("one_stream", ir::Stage::Geometry, kOneStream),
+          stage_sample("samples", ir::Stage::Fragment, kSamples),
+          {"initialised_patch", [] { return glsl::assemble(kInitialisedPatch); }},
           stage_sample("storage_images", ir::Stage::Compute, kStorageImages, 0),
           stage_sample("addresses", ir::Stage::Compute, kAddresses),
           stage_sample("printing", ir::Stage::Compute, kPrinting),

@@ -4,6 +4,8 @@
 
 #include <random>
 
+#include "compiler/compile.h"
+#include "graphics/lone_shader.h"
 #include "ir/verify.h"
 #include "samples.h"
 #include "spirv/writer/write.h"
@@ -71,7 +73,20 @@ TEST(Refusal, CoversLoopsWithNoHeaderOrTwoWaysIn) {
 }
 
 TEST(Refusal, CoversRecursion) {
-  EXPECT_THAT(invalid({.body = "%r = OpFunctionCall %void %main OpReturn"}), HasSubstr("'main' is recursive"));
+  EXPECT_THAT(invalid({.body = "%r = OpFunctionCall %void %main OpReturn"}), HasSubstr("is recursive"));
+  EXPECT_THAT(invalid({.body = "%r = OpFunctionCall %void %f OpReturn",
+                       .functions = "%f = OpFunction %void None %action %l = OpLabel %s = OpFunctionCall %void %f "
+                                    "OpReturn OpFunctionEnd"}),
+              HasSubstr("is recursive"));
+}
+
+TEST(Refusal, CoversStoresToConstantMemory) {
+  EXPECT_THAT(
+      invalid({.decorations = "OpDecorate %Push Block OpMemberDecorate %Push 0 Offset 0",
+               .globals = "%Push = OpTypeStruct %uint %PushPtr = OpTypePointer PushConstant %Push "
+                          "%FieldPtr = OpTypePointer PushConstant %uint %push = OpVariable %PushPtr PushConstant",
+               .body = "%field = OpAccessChain %FieldPtr %push %u0 OpStore %field %x OpReturn"}),
+      HasSubstr("a push constant or an input is stored to"));
 }
 
 TEST(Refusal, NamesEachLimit) {
@@ -150,6 +165,28 @@ TEST(Refusal, OrValidIrIsAllThatDamageGives) {
   }
   EXPECT_GT(accepted, refused / 50);
   EXPECT_GT(refused, accepted);
+}
+
+TEST(Refusal, OrMachineCodeIsAllThatDamageToAStageGives) {
+  const char* const asked = std::getenv("WEFT_DAMAGE_TRIALS");
+  const u32 trials = asked != nullptr ? std::stoul(asked) : 60;
+  u32 compiled = 0;
+  for (const Sample& sample : interface_samples()) {
+    const std::vector<u32> whole = sample.words();
+    for (u32 seed = 0; seed < trials; ++seed) {
+      std::mt19937 random(seed + whole.size());
+      std::vector<u32> words = whole;
+      damage(words, random);
+      try {
+        graphics::Shader kernel = graphics::kernel_of_lone_shader({spirv::read(words), {.verify = true}});
+        compiler::compile(std::move(kernel.module), kernel.options);
+        ++compiled;
+      } catch (const Error& error) {
+        EXPECT_NE(error.kind(), Error::Kind::Internal) << sample.name << ", seed " << seed << ": " << error.what();
+      }
+    }
+  }
+  EXPECT_GT(compiled, trials / 2);
 }
 
 TEST(Refusal, CoversEveryTruncation) {

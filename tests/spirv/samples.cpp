@@ -29,7 +29,7 @@ std::string constants_named_in(const std::string& text) {
 
 std::vector<Sample> all_samples() {
   std::vector<Sample> all = glsl_samples();
-  for (const std::vector<Sample>& more : {assembly_samples(), interface_samples()})
+  for (const std::vector<Sample>& more : {assembly_samples(), pointer_samples(), interface_samples()})
     all.insert(all.end(), more.begin(), more.end());
   return all;
 }
@@ -61,10 +61,11 @@ std::vector<u32> Assembly::operator()() const {
   std::string interface = version >= 0x10400 ? "%index %data" : "%index";
   for (size_t at = 0; version >= 0x10400 && (at = globals.find(" = OpVariable", at + 1)) != std::string::npos;)
     interface += " " + globals.substr(globals.rfind('%', at), at - globals.rfind('%', at));
-  return glsl::assemble(fmt::format(R"(
+  return glsl::assemble(
+      fmt::format(R"(
         OpCapability Shader
         {0}
-        OpMemoryModel Logical GLSL450
+        OpMemoryModel {9} GLSL450
         OpEntryPoint GLCompute %main "main" {1}
         OpExecutionMode %main LocalSize 16 1 1
         {2}
@@ -97,10 +98,10 @@ std::vector<u32> Assembly::operator()() const {
         {7}
         OpFunctionEnd
         {8})",
-                                    capabilities, interface, decorations, is_old ? "BufferBlock" : "Block",
-                                    is_old ? "Uniform" : "StorageBuffer",
-                                    constants_named_in("%u0 " + globals + body + functions), globals, body, functions),
-                        version);
+                  capabilities, interface, decorations, is_old ? "BufferBlock" : "Block",
+                  is_old ? "Uniform" : "StorageBuffer", constants_named_in("%u0 " + globals + body + functions),
+                  globals, body, functions, addressing),
+      version);
 }
 
 std::string error_of(Error::Kind kind, const std::function<void()>& action) {

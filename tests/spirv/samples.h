@@ -23,6 +23,7 @@ inline constexpr u32 kSampleInvocations = 16;
 
 std::vector<Sample> glsl_samples();
 std::vector<Sample> assembly_samples();
+std::vector<Sample> pointer_samples();
 /// Other stages, and images.
 std::vector<Sample> interface_samples();
 std::vector<Sample> all_samples();
@@ -40,6 +41,7 @@ std::vector<u32> from_function(std::string_view source);
 struct Assembly {
   std::string capabilities, decorations, globals, body, functions;
   u32 version = 0x10500;
+  const char* addressing = "Logical";
 
   std::vector<u32> operator()() const;
 };

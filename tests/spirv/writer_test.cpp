@@ -32,6 +32,29 @@ TEST(Writer, KeepsAVertexShadersInterface) {
        "%bones = OpVariable %_ptr_Input_v2int", "OpLoad %v3float %position", "OpStore %[0-9]+ %[0-9]+"});
 }
 
+TEST(Writer, KeepsTessellationModesAndReadsSharedOutputsAgainAfterABarrier) {
+  expect_all(written(sample_named("control")),
+             {"OpEntryPoint TessellationControl", "OutputVertices 4", "%gl_TessLevelOuter Patch", "%Patch 0 Patch",
+              "OpControlBarrier.*OpControlBarrier.*OpAccessChain %_ptr_Output_float %whole[^\n]*\n[^\n]*OpLoad"});
+  expect_all(written(sample_named("evaluation")),
+             {"OpEntryPoint TessellationEvaluation", "Quads", "SpacingFractionalOdd", "VertexOrderCw", "PointMode"});
+  expect_all(written(sample_named("initialised_patch")), {"OpStore %[0-9a-z]+ %float_0_5\n *OpControlBarrier"});
+}
+
+TEST(Writer, KeepsWhatEachVertexOfAGeometryShaderEmits) {
+  expect_all(written(sample_named("geometry")),
+             {"InputTrianglesAdjacency", "Invocations 3", "Xfb", "%captured Stream 2", "%Spare 0 Offset 16",
+              "OpEndStreamPrimitive %uint_0",
+              "%captured %float_1\n *OpEmitStreamVertex %uint_2\n *OpStore %captured %float_2\n *OpEmitStreamVertex"});
+  expect_all(written(sample_named("one_stream")), {"OpEmitVertex\n *OpEndPrimitive"});
+}
+
+TEST(Writer, KeepsInterpolationAndInputAttachments) {
+  expect_all(written(sample_named("samples")),
+             {"InterpolateAtCentroid", "InterpolateAtSample", "InterpolateAtOffset", "SubpassData 0 0 1 2",
+              "%stencil InputAttachmentIndex 2", "DepthGreater", "FragStencilRefEXT", "%colour Index 1"});
+}
+
 TEST(Writer, KeepsAFragmentShadersModesAndImageOps) {
   expect_all(
       written(sample_named("fragment")),
@@ -141,6 +164,81 @@ TEST(Writer, DropsLoweredOps) {
   EXPECT_THAT(written(words), HasSubstr("OpIAddCarry"));
   EXPECT_THAT(written(words, options), Not(ContainsRegex("OpIAddCarry|OpUMulExtended")));
   EXPECT_EQ(run_sample(spirv::read(spirv::optimise(words, options))), run_sample(spirv::read(words)));
+}
+
+TEST(Writer, KeepsRoundingModesOnStoresOfHalves) {
+  for (const std::string mode : {"RTE", "RTZ"}) {
+    const std::string text = written(Assembly{.capabilities = "OpCapability StorageBuffer16BitAccess",
+                                              .decorations = "OpDecorate %narrow FPRoundingMode " + mode + R"(
+      OpDecorate %Halves Block OpMemberDecorate %Halves 0 Offset 0
+      OpDecorate %halves DescriptorSet 0 OpDecorate %halves Binding 1)",
+                                              .globals = R"(
+      %half = OpTypeFloat 16 %half2 = OpTypeVector %half 2 %float2 = OpTypeVector %float 2
+      %Halves = OpTypeStruct %half2 %HalvesPtr = OpTypePointer StorageBuffer %Halves
+      %PairPtr = OpTypePointer StorageBuffer %half2
+      %halves = OpVariable %HalvesPtr StorageBuffer)",
+                                              .body = R"(
+      %f = OpBitcast %float %x
+      %wide = OpCompositeConstruct %float2 %f %f
+      %narrow = OpFConvert %half2 %wide
+      %pair = OpAccessChain %PairPtr %halves %u0
+      OpStore %pair %narrow
+      %back = OpLoad %half2 %pair
+      %widened = OpFConvert %float2 %back
+      %first = OpCompositeExtract %float %widened 0
+      %r = OpBitcast %uint %first
+      OpStore %out %r
+      OpReturn)"}());
+    EXPECT_THAT(text, HasSubstr("FPRoundingMode " + mode));
+  }
+}
+
+TEST(Writer, RelaxesWhatTheSourceRelaxesAndNothingElse) {
+  const std::string text = written(glsl::compile(R"(#version 310 es
+    precision mediump float;
+    uniform mediump sampler2D picture;
+    layout(location = 0) in vec2 at;
+    layout(location = 1) in highp float far;
+    layout(location = 2) flat in mediump int count;
+    layout(location = 0) out vec4 colour;
+    layout(location = 1) out highp float exact;
+    layout(location = 2) out mediump int less;
+    void main() { colour = sin(texture(picture, at)) + at.xyxy; exact = far / (far - 1.0); less = count * count; })",
+                                                 {.stage = ir::Stage::Fragment, .is_relaxed = true}));
+  const auto is_relaxed = [&](const std::string& instruction) {
+    const size_t end = text.rfind(" = ", text.find(instruction));
+    const size_t start = text.rfind('%', end);
+    EXPECT_THAT(text, HasSubstr(instruction));
+    return text.find("OpDecorate " + text.substr(start, end - start) + " RelaxedPrecision") != std::string::npos;
+  };
+  for (const char* relaxed : {"OpImageSample", " Sin ", "OpFAdd %v4float", "OpIMul %int", "OpLoad %v2float"})
+    EXPECT_TRUE(is_relaxed(relaxed)) << relaxed;
+  EXPECT_FALSE(is_relaxed("OpFDiv"));
+}
+
+TEST(Writer, KeepsTheDevicesIndex) {
+  EXPECT_THAT(written(from_function("#extension GL_EXT_device_group : require\n"
+                                    "uint f(uint x) { return gl_DeviceIndex; }")),
+              HasSubstr("BuiltIn DeviceIndex"));
+}
+
+TEST(Writer, KeepsEmbeddedReflection) {
+  const std::vector<u32> words =
+      Assembly{.capabilities = R"(
+    OpExtension "SPV_KHR_non_semantic_info" OpExtension "SPV_GOOGLE_user_type"
+    %set = OpExtInstImport "NonSemantic.ClspvReflection.1")",
+               .decorations = R"(
+    %name = OpString "main"
+    OpDecorateString %data UserTypeGOOGLE "rwstructuredbuffer"
+    OpDecorateId %data CounterBuffer %counter
+    OpDecorate %counter DescriptorSet 0 OpDecorate %counter Binding 5)",
+               .globals = "%five = OpConstant %uint 5 %counter = OpVariable %DataPtr StorageBuffer",
+               .body = "OpReturn",
+               .functions = R"(
+    %kernel = OpExtInst %void %set Kernel %main %name
+    %argument = OpExtInst %void %set ArgumentStorageBuffer %kernel %u0 %u0 %five)"}();
+  expect_all(written(words), {"Kernel %main %[0-9]+", "ArgumentStorageBuffer %[0-9]+ %uint_0 %uint_0 %uint_5",
+                              "UserTypeGOOGLE \"rwstructuredbuffer\"", "OpDecorateId %[0-9]+ CounterBuffer"});
 }
 
 TEST(Writer, RefusesASoftThreeVectorThatWouldGrowOverItsNeighbour) {

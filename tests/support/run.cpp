@@ -4,11 +4,14 @@
 #include <deque>
 #include <thread>
 
+#include "base/fail.h"
+#include "compiler/compile.h"
+#include "compiler/native.h"
+#include "compiler/pipeline.h"
 #include "interp/interpreter.h"
-#include "ir/fail.h"
-#include "opt/pipeline.h"
+#include "interp/vector_interpreter.h"
 #include "support/guarded.h"
-#include "x86/compile.h"
+#include "support/vectorised.h"
 
 namespace weft::test {
 namespace {
@@ -53,12 +56,16 @@ Buffers run_interpreted(const ir::Module& module, const Dispatch& dispatch) {
   });
 }
 
-Buffers run_compiled(const ir::Module& module, const Dispatch& dispatch) {
-  const x86::Code code = x86::compile(module, dispatch.options);
+Buffers run_compiled(const ir::Module& module, const Dispatch& dispatch, opt::VectorWidth width) {
+  if (!compiler::is_supported())
+    fail_unsupported("this CPU lacks {}, so the JIT cannot be tested", compiler::needed_features());
+  opt::Options options = dispatch.options;
+  options.vector_width = width;
+  const compiler::Code code = compiler::compile(module, options);
   return with_launch(module, dispatch, [&](const abi::Launch& launch) {
     share_out(launch, dispatch.threads, [&](Range r) {
-      const Guarded scratch(code.scratch_bytes + 2 * x86::kScratchSlack, true);
-      code.entry(&launch, scratch.bytes().data() + x86::kScratchSlack, r.first_x, r.end_x, r.y, r.z);
+      const Guarded scratch(code.scratch_bytes + 2 * compiler::kScratchSlack, true);
+      code.entry(&launch, scratch.bytes().data() + compiler::kScratchSlack, r.first_x, r.end_x, r.y, r.z);
     });
   });
 }
@@ -77,13 +84,14 @@ std::vector<abi::Binding> bindings_of(const ir::Module& module, std::span<const 
 }  // namespace
 
 std::string_view name_of(Engine engine) {
-  constexpr std::string_view kNames[] = {"the interpreter", "the interpreter after optimising", "the JIT"};
+  constexpr std::string_view kNames[] = {"the interpreter", "the interpreter after optimising", "the JIT",
+                                         "the JIT with wide vectors"};
   return kNames[static_cast<u32>(engine)];
 }
 
 std::vector<Engine> engines() {
-  if (!x86::is_supported()) return {Engine::Interpreter, Engine::Optimised};
-  return {Engine::Interpreter, Engine::Optimised, Engine::Jit};
+  if (compiler::wide_native_cpu() == nullptr) return {Engine::Interpreter, Engine::Optimised, Engine::Jit};
+  return {Engine::Interpreter, Engine::Optimised, Engine::Jit, Engine::WideJit};
 }
 
 Buffers with_launch(const ir::Module& module, const Dispatch& dispatch,
@@ -110,10 +118,34 @@ Buffers with_launch(const ir::Module& module, const Dispatch& dispatch,
 }
 
 Buffers run(ir::Module module, const Dispatch& dispatch, Engine engine) {
-  if (engine == Engine::Jit) return run_compiled(module, dispatch);
-  if (engine == Engine::Optimised) opt::prepare_for_cpu(module, dispatch.options);
-  if (engine == Engine::Interpreter) opt::prepare_for_interpreter(module, dispatch.options);
+  if (engine == Engine::Jit) return run_compiled(module, dispatch, opt::VectorWidth::Narrow);
+  if (engine == Engine::WideJit) return run_compiled(module, dispatch, opt::VectorWidth::Wide);
+  if (engine == Engine::Optimised) compiler::prepare_for_cpu(module, dispatch.options);
+  if (engine == Engine::Interpreter) compiler::prepare_for_interpreter(module, dispatch.options);
   return run_interpreted(module, dispatch);
+}
+
+simd::Target target_with(u32 lanes) {
+  simd::Target target{.lanes = lanes, .registers = lanes == 8 ? 16U : 32U, .slack = 4096};
+  target.max_displacement = lanes == 4 ? 4096 : 1 << 28;
+  target.masks_words = lanes != 4;
+  target.divides_vectors = lanes == 16;
+  target.native_atomics = lanes == 4 ? ~0U : lanes == 8 ? simd::bit_of(ir::AtomicKind::Add) : 0;
+  // Tests' loops are short.
+  target.costs.scalar_tail_interval = lanes == 8 ? 32 : 2;
+  return target;
+}
+
+Buffers run_vectorised(ir::Module module, const Dispatch& dispatch, u32 lanes) {
+  const simd::Target target = target_with(lanes);
+  compiler::prepare_for_cpu(module, dispatch.options);
+  compiler::make_vector_code(module, target, dispatch.options);
+  return with_launch(module, dispatch, [&](const abi::Launch& launch) {
+    share_out(launch, dispatch.threads, [&](Range r) {
+      const Guarded scratch(module.scratch_bytes + 2 * target.slack, true);
+      interp::run_vector_code(module, {lanes, scratch.bytes(), target.slack}, launch, r.first_x, r.end_x, r.y, r.z);
+    });
+  });
 }
 
 Buffers run_everywhere(const ir::Module& module, const Dispatch& dispatch) {

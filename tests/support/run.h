@@ -35,10 +35,11 @@ enum class Engine : u8 {
   Interpreter,
   Optimised,  ///< The interpreter, after the passes that come before vectorising.
   Jit,
+  WideJit,  ///< With AVX-512. On a CPU without it, the same as Jit.
 };
 
 std::string_view name_of(Engine engine);
-/// Those that work on this CPU, the interpreter first.
+/// The interpreter first. On a CPU that cannot run the JIT's code, running the JIT fails the test.
 std::vector<Engine> engines();
 
 /// Returns the buffers as the shader left them. Throws if it wrote beside one.

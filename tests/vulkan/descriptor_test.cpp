@@ -1,4 +1,5 @@
 #include <sys/mman.h>
+#include <fstream>
 
 #include "gpu.h"
 
@@ -172,6 +173,23 @@ TEST_F(UnvalidatedDriver, AMissingBufferIsNamedOnceAndHarmsNothing) {
   unwritten.set = VK_NULL_HANDLE;
   run([&](VkCommandBuffer commands) { unwritten.dispatch(commands); });
   EXPECT_EQ(runs.words[0], 6U);
+}
+
+TEST_F(UnvalidatedDriver, WritesToAMissingBufferKeepNoMemory) {
+  const auto resident_pages = [] {
+    i64 pages = 0;
+    std::ifstream("/proc/self/statm") >> pages >> pages;
+    return pages;
+  };
+  const Program scatter = program(R"(
+    layout(local_size_x = 64) in;
+    layout(binding = 0) buffer B { uint words[]; };
+    void main() { words[gl_GlobalInvocationID.x * 1024] = 1; })",
+                                  {VkDescriptorBufferInfo{}});
+  run([&](VkCommandBuffer commands) { scatter.dispatch(commands); });
+  const i64 before = resident_pages();
+  run([&](VkCommandBuffer commands) { scatter.dispatch(commands, 128); });
+  EXPECT_LT(resident_pages() - before, 64 * 128 / 4);
 }
 
 TEST_F(UnvalidatedDriver, AGapInAPartiallyBoundSetHarmsNothing) {

@@ -10,7 +10,7 @@
 namespace weft::test {
 namespace {
 
-TEST_F(Driver, IsACpuWithComputeQueuesAndNoGraphics) {
+TEST_F(Driver, IsACpuWhoseQueuesDoEverything) {
   VkPhysicalDeviceDriverProperties driver{STYPE(PHYSICAL_DEVICE_DRIVER_PROPERTIES)};
   driver.conformanceVersion.major = 9;
   VkPhysicalDeviceProperties2 all{STYPE(PHYSICAL_DEVICE_PROPERTIES_2), &driver};
@@ -26,7 +26,7 @@ TEST_F(Driver, IsACpuWithComputeQueuesAndNoGraphics) {
   vkGetPhysicalDeviceQueueFamilyProperties(physical, &count, nullptr);
   ASSERT_EQ(count, 1U);
   vkGetPhysicalDeviceQueueFamilyProperties(physical, &count, families);
-  EXPECT_EQ(families[0].queueFlags, VkFlags{VK_QUEUE_COMPUTE_BIT | VK_QUEUE_TRANSFER_BIT});
+  EXPECT_EQ(families[0].queueFlags, VkFlags{VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT | VK_QUEUE_TRANSFER_BIT});
 }
 
 TEST_F(Driver, PromotedStructuresAgreeWithTheCoreOnes) {
@@ -39,11 +39,11 @@ TEST_F(Driver, PromotedStructuresAgreeWithTheCoreOnes) {
   EXPECT_EQ(old.maxPerSetDescriptors, v11.maxPerSetDescriptors);
   EXPECT_EQ(subgroup.supportedOperations, v11.subgroupSupportedOperations);
 
-  VkPhysicalDevice16BitStorageFeatures storage{STYPE(PHYSICAL_DEVICE_16BIT_STORAGE_FEATURES), nullptr, 0, 0, 0, 1};
+  VkPhysicalDevice16BitStorageFeatures storage{STYPE(PHYSICAL_DEVICE_16BIT_STORAGE_FEATURES)};
   VkPhysicalDeviceFeatures2 features{STYPE(PHYSICAL_DEVICE_FEATURES_2), &storage};
   vkGetPhysicalDeviceFeatures2(physical, &features);
   EXPECT_TRUE(storage.storageBuffer16BitAccess && storage.storagePushConstant16);
-  EXPECT_FALSE(storage.storageInputOutput16);
+  EXPECT_TRUE(storage.storageInputOutput16);
 }
 
 VkResult try_device(VkPhysicalDevice physical, const void* chain, const VkAllocationCallbacks* callbacks,
@@ -62,11 +62,29 @@ VkResult try_device(VkPhysicalDevice physical, const void* chain, const VkAlloca
 TEST(Loader, AMissingFeatureIsRefusedAndLogged) {
   const ScopedSetting log("WEFT_LOG", "1");
   const Gpu gpu({.validates = false});
-  const VkPhysicalDeviceMultiviewFeatures multiview{STYPE(PHYSICAL_DEVICE_MULTIVIEW_FEATURES), nullptr, VK_TRUE};
+  const VkPhysicalDeviceProtectedMemoryFeatures asked{STYPE(PHYSICAL_DEVICE_PROTECTED_MEMORY_FEATURES), nullptr,
+                                                      VK_TRUE};
   testing::internal::CaptureStderr();
-  EXPECT_EQ(try_device(gpu.physical, &multiview, nullptr, [](VkDevice) {}), VK_ERROR_FEATURE_NOT_PRESENT);
+  EXPECT_EQ(try_device(gpu.physical, &asked, nullptr, [](VkDevice) {}), VK_ERROR_FEATURE_NOT_PRESENT);
   EXPECT_EQ(testing::internal::GetCapturedStderr(),
-            "weft: vkCreateDevice: Weft lacks feature 1 of VkPhysicalDeviceMultiviewFeatures, counting from 1\n");
+            "weft: vkCreateDevice: Weft lacks feature 1 of VkPhysicalDeviceProtectedMemoryFeatures, counting from 1\n");
+}
+
+TEST(Loader, TheUserMayStateAConformanceVersion) {
+  const ScopedSetting stated("WEFT_CONFORMANCE_VERSION", "1.3.8.2");
+  const Gpu gpu({.validates = false});
+  VkPhysicalDeviceDriverProperties driver{STYPE(PHYSICAL_DEVICE_DRIVER_PROPERTIES)};
+  VkPhysicalDeviceProperties2 all{STYPE(PHYSICAL_DEVICE_PROPERTIES_2), &driver};
+  vkGetPhysicalDeviceProperties2(gpu.physical, &all);
+  const auto [major, minor, subminor, patch] = driver.conformanceVersion;
+  EXPECT_EQ((std::vector<u32>{major, minor, subminor, patch}), (std::vector<u32>{1, 3, 8, 2}));
+
+  for (const char* bad : {"1.3.0.0.0", "1,3", "1.256", "1."}) {
+    const ScopedSetting other("WEFT_CONFORMANCE_VERSION", bad);
+    testing::internal::CaptureStderr();
+    EXPECT_THROW(Gpu({.validates = false}), std::runtime_error);
+    EXPECT_NE(testing::internal::GetCapturedStderr().find("WEFT_CONFORMANCE_VERSION is"), std::string::npos);
+  }
 }
 
 TEST(Loader, ABadSettingIsNamed) {
@@ -84,6 +102,17 @@ TEST_F(Driver, GivesAnExtensionsFunctionsOnlyWhereItIsEnabled) {
     EXPECT_FALSE(vkGetDeviceProcAddr(plain, "vkQueueSubmit2KHR"));
     EXPECT_FALSE(vkGetDeviceProcAddr(plain, "vkCmdPushDescriptorSetKHR"));
   }));
+}
+
+TEST_F(Driver, CalibratesTimestampsUnderBothNames) {
+  for (const std::string suffix : {"EXT", "KHR"}) {
+    const auto list_domains = reinterpret_cast<PFN_vkGetPhysicalDeviceCalibrateableTimeDomainsEXT>(
+        vkGetInstanceProcAddr(gpu().instance, ("vkGetPhysicalDeviceCalibrateableTimeDomains" + suffix).c_str()));
+    ASSERT_TRUE(list_domains && vkGetDeviceProcAddr(device, ("vkGetCalibratedTimestamps" + suffix).c_str())) << suffix;
+    u32 count = 0;
+    EXPECT_VK(list_domains(physical, &count, nullptr));
+    EXPECT_GT(count, 1U);
+  }
 }
 
 TEST(Loader, TheDriverExportsOnlyTheLoadersInterface) {

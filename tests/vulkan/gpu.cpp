@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <string_view>
 
 #include "support/run.h"
 
@@ -17,6 +18,9 @@ constexpr bool kMayValidate = true;
 
 VkBool32 fail_test(VkDebugUtilsMessageSeverityFlagBitsEXT, VkDebugUtilsMessageTypeFlagsEXT,
                    const VkDebugUtilsMessengerCallbackDataEXT* data, void*) {
+  // The layer may be older than some of the extensions, and says so when they are enabled.
+  if (std::string_view(data->pMessage).find("is not supported by this layer") != std::string_view::npos)
+    return VK_FALSE;
   ADD_FAILURE() << data->pMessage;
   return VK_FALSE;
 }
@@ -28,48 +32,84 @@ constexpr VkDebugUtilsMessengerCreateInfoEXT kMessenger{
     .pfnUserCallback = fail_test,
 };
 
+/// Has room for the longest.
+struct AnyFeatures {
+  VkStructureType type;
+  void* next;
+  VkBool32 flags[32];
+};
+
+constexpr VkStructureType kFeatureStructures[] = {
+    STYPE(PHYSICAL_DEVICE_4444_FORMATS_FEATURES_EXT),
+    STYPE(PHYSICAL_DEVICE_ATTACHMENT_FEEDBACK_LOOP_LAYOUT_FEATURES_EXT),
+    STYPE(PHYSICAL_DEVICE_BORDER_COLOR_SWIZZLE_FEATURES_EXT),
+    STYPE(PHYSICAL_DEVICE_COLOR_WRITE_ENABLE_FEATURES_EXT),
+    STYPE(PHYSICAL_DEVICE_CONDITIONAL_RENDERING_FEATURES_EXT),
+    STYPE(PHYSICAL_DEVICE_CUSTOM_BORDER_COLOR_FEATURES_EXT),
+    STYPE(PHYSICAL_DEVICE_DEPTH_CLIP_CONTROL_FEATURES_EXT),
+    STYPE(PHYSICAL_DEVICE_DEPTH_CLIP_ENABLE_FEATURES_EXT),
+    STYPE(PHYSICAL_DEVICE_EXTENDED_DYNAMIC_STATE_FEATURES_EXT),
+    STYPE(PHYSICAL_DEVICE_EXTENDED_DYNAMIC_STATE_2_FEATURES_EXT),
+    STYPE(PHYSICAL_DEVICE_EXTENDED_DYNAMIC_STATE_3_FEATURES_EXT),
+    STYPE(PHYSICAL_DEVICE_IMAGE_2D_VIEW_OF_3D_FEATURES_EXT),
+    STYPE(PHYSICAL_DEVICE_INDEX_TYPE_UINT8_FEATURES_EXT),
+    STYPE(PHYSICAL_DEVICE_LINE_RASTERIZATION_FEATURES_EXT),
+    STYPE(PHYSICAL_DEVICE_MULTI_DRAW_FEATURES_EXT),
+    STYPE(PHYSICAL_DEVICE_NON_SEAMLESS_CUBE_MAP_FEATURES_EXT),
+    STYPE(PHYSICAL_DEVICE_PIPELINE_ROBUSTNESS_FEATURES_EXT),
+    STYPE(PHYSICAL_DEVICE_PRIMITIVES_GENERATED_QUERY_FEATURES_EXT),
+    STYPE(PHYSICAL_DEVICE_PRIMITIVE_TOPOLOGY_LIST_RESTART_FEATURES_EXT),
+    STYPE(PHYSICAL_DEVICE_PROVOKING_VERTEX_FEATURES_EXT),
+    STYPE(PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT),
+    STYPE(PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_2_FEATURES_EXT),
+    STYPE(PHYSICAL_DEVICE_TRANSFORM_FEEDBACK_FEATURES_EXT),
+    STYPE(PHYSICAL_DEVICE_VERTEX_ATTRIBUTE_DIVISOR_FEATURES_EXT),
+    STYPE(PHYSICAL_DEVICE_VERTEX_INPUT_DYNAMIC_STATE_FEATURES_EXT),
+    STYPE(PHYSICAL_DEVICE_WORKGROUP_MEMORY_EXPLICIT_LAYOUT_FEATURES_KHR),
+};
+
 }  // namespace
 
 Gpu::Gpu(const GpuOptions& options) {
-  create_instance(options.validates && kMayValidate);
+  create_instance(options.validates && kMayValidate, options.api_version);
   u32 count = 1;
   if (vkEnumeratePhysicalDevices(instance, &count, &physical) != VK_SUCCESS) throw std::runtime_error("no device");
-  create_device(options.is_robust);
+  create_device(options);
 }
 
-void Gpu::create_instance(bool validates) {
+void Gpu::create_instance(bool validates, u32 api_version) {
   setenv("VK_DRIVER_FILES", WEFT_MANIFEST, 1);
   setenv("VK_LOADER_LAYERS_DISABLE", "~implicit~", 1);
   const char* layer = "VK_LAYER_KHRONOS_validation";
-  const char* extension = VK_EXT_DEBUG_UTILS_EXTENSION_NAME;
+  u32 count = 0;
+  vkEnumerateInstanceExtensionProperties(nullptr, &count, nullptr);
+  std::vector<VkExtensionProperties> extensions(count);
+  vkEnumerateInstanceExtensionProperties(nullptr, &count, extensions.data());
+  std::vector<const char*> names(count);
+  for (u32 i = 0; i < count; ++i) names[i] = extensions[i].extensionName;
   // The layer would keep that cache in the user's home.
   const VkValidationFeatureDisableEXT no_cache = VK_VALIDATION_FEATURE_DISABLE_SHADER_VALIDATION_CACHE_EXT;
   const VkValidationFeaturesEXT checks{STYPE(VALIDATION_FEATURES_EXT), &kMessenger, 0, nullptr, 1, &no_cache};
-  const VkApplicationInfo application{.sType = STYPE(APPLICATION_INFO), .apiVersion = VK_API_VERSION_1_3};
+  const VkApplicationInfo application{.sType = STYPE(APPLICATION_INFO), .apiVersion = api_version};
   const VkInstanceCreateInfo info{
-      STYPE(INSTANCE_CREATE_INFO), &checks, 0, &application, validates, &layer, 1, &extension};
+      STYPE(INSTANCE_CREATE_INFO), &checks, 0, &application, validates, &layer, count, names.data()};
   if (const VkResult result = vkCreateInstance(&info, nullptr, &instance); result != VK_SUCCESS)
     throw std::runtime_error("vkCreateInstance gave " + std::to_string(result));
   const auto create = vkGetInstanceProcAddr(instance, "vkCreateDebugUtilsMessengerEXT");
   EXPECT_VK(reinterpret_cast<PFN_vkCreateDebugUtilsMessengerEXT>(create)(instance, &kMessenger, nullptr, &messenger_));
 }
 
-void Gpu::create_device(bool is_robust) {
-  VkPhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR shared{
-      STYPE(PHYSICAL_DEVICE_WORKGROUP_MEMORY_EXPLICIT_LAYOUT_FEATURES_KHR)};
-  VkPhysicalDeviceShaderAtomicFloat2FeaturesEXT min_max{STYPE(PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_2_FEATURES_EXT),
-                                                        &shared};
-  VkPhysicalDeviceShaderAtomicFloatFeaturesEXT atomics{STYPE(PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT),
-                                                       &min_max};
-  VkPhysicalDevicePipelineRobustnessFeaturesEXT per_pipeline{STYPE(PHYSICAL_DEVICE_PIPELINE_ROBUSTNESS_FEATURES_EXT),
-                                                             &atomics};
-  VkPhysicalDeviceRobustness2FeaturesEXT robust2{STYPE(PHYSICAL_DEVICE_ROBUSTNESS_2_FEATURES_EXT), &per_pipeline};
+void Gpu::create_device(const GpuOptions& options) {
+  std::vector<AnyFeatures> of_extensions(std::size(kFeatureStructures));
+  void* chain = options.more_features;
+  for (size_t i = 0; i < of_extensions.size(); ++i) chain = &(of_extensions[i] = {kFeatureStructures[i], chain});
+  VkPhysicalDeviceRobustness2FeaturesEXT robust2{STYPE(PHYSICAL_DEVICE_ROBUSTNESS_2_FEATURES_EXT), chain};
   VkPhysicalDeviceVulkan13Features v13{STYPE(PHYSICAL_DEVICE_VULKAN_1_3_FEATURES), &robust2};
   VkPhysicalDeviceVulkan12Features v12{STYPE(PHYSICAL_DEVICE_VULKAN_1_2_FEATURES), &v13};
   VkPhysicalDeviceVulkan11Features v11{STYPE(PHYSICAL_DEVICE_VULKAN_1_1_FEATURES), &v12};
   VkPhysicalDeviceFeatures2 features{STYPE(PHYSICAL_DEVICE_FEATURES_2), &v11};
   vkGetPhysicalDeviceFeatures2(physical, &features);
-  features.features.robustBufferAccess = robust2.robustBufferAccess2 = robust2.nullDescriptor = is_robust;
+  features.features.robustBufferAccess = robust2.robustBufferAccess2 = robust2.nullDescriptor = options.is_robust;
 
   u32 count = 0;
   vkEnumerateDeviceExtensionProperties(physical, nullptr, &count, nullptr);
@@ -97,7 +137,7 @@ Client::Client(const Gpu& gpu, u32 queue_index) : physical(gpu.physical), device
                        {STYPE(COMMAND_POOL_CREATE_INFO), nullptr, VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT});
   constexpr u32 kPlenty = 1024;
   std::vector<VkDescriptorPoolSize> sizes{{VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK, kPlenty}};
-  for (int type = 0; type <= VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC; ++type)
+  for (int type = 0; type <= VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT; ++type)
     sizes.push_back({static_cast<VkDescriptorType>(type), kPlenty});
   const VkDescriptorPoolInlineUniformBlockCreateInfo blocks{STYPE(DESCRIPTOR_POOL_INLINE_UNIFORM_BLOCK_CREATE_INFO),
                                                             nullptr, 16};
@@ -121,7 +161,9 @@ GpuBuffer Client::buffer(const std::vector<u32>& words) {
       VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT | VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT |
       VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
       VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT |
-      VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
+      VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT | VK_BUFFER_USAGE_INDEX_BUFFER_BIT | VK_BUFFER_USAGE_VERTEX_BUFFER_BIT |
+      VK_BUFFER_USAGE_TRANSFORM_FEEDBACK_BUFFER_BIT_EXT | VK_BUFFER_USAGE_TRANSFORM_FEEDBACK_COUNTER_BUFFER_BIT_EXT |
+      VK_BUFFER_USAGE_CONDITIONAL_RENDERING_BIT_EXT;
   constexpr VkDeviceSize kOffset = 256;  // So that a driver which ignores it is caught.
   VkBuffer handle =
       make(vkCreateBuffer, vkDestroyBuffer, {STYPE(BUFFER_CREATE_INFO), nullptr, 0, words.size() * 4, kEveryUse});
@@ -138,7 +180,8 @@ GpuBuffer Client::buffer(const std::vector<u32>& words) {
 VkDescriptorSetLayout Client::set_layout(std::vector<VkDescriptorSetLayoutBinding> bindings,
                                          VkDescriptorSetLayoutCreateFlags flags,
                                          const std::vector<VkDescriptorBindingFlags>& binding_flags) {
-  for (VkDescriptorSetLayoutBinding& binding : bindings) binding.stageFlags = VK_SHADER_STAGE_COMPUTE_BIT;
+  for (VkDescriptorSetLayoutBinding& binding : bindings)
+    if (binding.stageFlags == 0) binding.stageFlags = VK_SHADER_STAGE_COMPUTE_BIT;
   const VkDescriptorSetLayoutBindingFlagsCreateInfo more{STYPE(DESCRIPTOR_SET_LAYOUT_BINDING_FLAGS_CREATE_INFO),
                                                          nullptr, static_cast<u32>(binding_flags.size()),
                                                          binding_flags.data()};
@@ -147,8 +190,8 @@ VkDescriptorSetLayout Client::set_layout(std::vector<VkDescriptorSetLayoutBindin
       {STYPE(DESCRIPTOR_SET_LAYOUT_CREATE_INFO), &more, flags, static_cast<u32>(bindings.size()), bindings.data()});
 }
 
-VkPipelineLayout Client::pipeline_layout(const std::vector<VkDescriptorSetLayout>& sets) {
-  const VkPushConstantRange push{VK_SHADER_STAGE_COMPUTE_BIT, 0, 256};
+VkPipelineLayout Client::pipeline_layout(const std::vector<VkDescriptorSetLayout>& sets, VkShaderStageFlags stages) {
+  const VkPushConstantRange push{stages, 0, 256};
   return make(vkCreatePipelineLayout, vkDestroyPipelineLayout,
               {STYPE(PIPELINE_LAYOUT_CREATE_INFO), nullptr, 0, static_cast<u32>(sets.size()), sets.data(), 1, &push});
 }
@@ -188,6 +231,10 @@ VkPipeline Client::pipeline(const std::vector<u32>& spirv, VkPipelineLayout layo
   VkPipeline pipeline{};
   if (vkCreateComputePipelines(device, VK_NULL_HANDLE, 1, &info, nullptr, &pipeline) != VK_SUCCESS)
     throw std::runtime_error("the pipeline was refused");
+  return own(pipeline);
+}
+
+VkPipeline Client::own(VkPipeline pipeline) {
   cleanups_.emplace_back([=, this] { vkDestroyPipeline(device, pipeline, nullptr); });
   return pipeline;
 }
@@ -226,13 +273,15 @@ VkSemaphore Client::timeline(u64 value) {
   return make(vkCreateSemaphore, vkDestroySemaphore, {STYPE(SEMAPHORE_CREATE_INFO), &type});
 }
 
-VkCommandBuffer Client::record(const Record& body, VkCommandBufferLevel level) {
+VkCommandBuffer Client::record(const Record& body, VkCommandBufferLevel level,
+                               const VkCommandBufferInheritanceInfo* in_pass) {
   const VkCommandBufferAllocateInfo info{STYPE(COMMAND_BUFFER_ALLOCATE_INFO), nullptr, command_pool_, level, 1};
   VkCommandBuffer commands{};
   EXPECT_VK(vkAllocateCommandBuffers(device, &info, &commands));
   const VkCommandBufferInheritanceInfo inherited{STYPE(COMMAND_BUFFER_INHERITANCE_INFO)};
-  const VkCommandBufferBeginInfo begin{STYPE(COMMAND_BUFFER_BEGIN_INFO), nullptr,
-                                       VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT, &inherited};
+  VkCommandBufferBeginInfo begin{STYPE(COMMAND_BUFFER_BEGIN_INFO), nullptr,
+                                 VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT, in_pass ? in_pass : &inherited};
+  if (in_pass) begin.flags |= VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT;
   EXPECT_VK(vkBeginCommandBuffer(commands, &begin));
   body(commands);
   EXPECT_VK(vkEndCommandBuffer(commands));

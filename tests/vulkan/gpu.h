@@ -8,7 +8,7 @@
 #include <span>
 #include <vector>
 
-#include "ir/id.h"
+#include "base/id.h"
 
 #define EXPECT_VK(call) EXPECT_EQ(call, VK_SUCCESS)
 /// A structure's type, without its long prefix.
@@ -19,8 +19,10 @@
 namespace weft::test {
 
 struct GpuOptions {
-  bool is_robust = false;  ///< Every other feature and extension is always on.
-  bool validates = true;   ///< Off to give the driver bad input, or to see it without the layer.
+  bool is_robust = false;         ///< Every other feature and extension is always on.
+  bool validates = true;          ///< Off to give the driver bad input, or to see it without the layer.
+  void* more_features = nullptr;  ///< A structure that is newer than the layer may be.
+  u32 api_version = VK_API_VERSION_1_3;
 };
 
 class Gpu {
@@ -35,8 +37,8 @@ class Gpu {
   VkDevice device{};
 
  private:
-  void create_instance(bool validates);
-  void create_device(bool is_robust);
+  void create_instance(bool validates, u32 api_version);
+  void create_device(const GpuOptions& options);
 
   VkDebugUtilsMessengerEXT messenger_{};
 };
@@ -85,16 +87,19 @@ class Client {
   GpuBuffer buffer(const std::vector<u32>& words);
   GpuBuffer zeros(size_t words) { return buffer(std::vector<u32>(words)); }
 
-  /// Stage flags may be left out.
+  /// Stage flags that are left out stand for compute.
   VkDescriptorSetLayout set_layout(std::vector<VkDescriptorSetLayoutBinding> bindings,
                                    VkDescriptorSetLayoutCreateFlags flags = 0,
                                    const std::vector<VkDescriptorBindingFlags>& binding_flags = {});
   /// With 256 bytes of push constants.
-  VkPipelineLayout pipeline_layout(const std::vector<VkDescriptorSetLayout>& sets);
+  VkPipelineLayout pipeline_layout(const std::vector<VkDescriptorSetLayout>& sets,
+                                   VkShaderStageFlags stages = VK_SHADER_STAGE_COMPUTE_BIT);
   VkDescriptorSet set(VkDescriptorSetLayout layout, u32 variable_count = 0);
   void write(VkDescriptorSet set, u32 binding, const std::vector<VkDescriptorBufferInfo>& buffers,
              VkDescriptorType type = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER) const;
 
+  /// Destroys it later.
+  VkPipeline own(VkPipeline pipeline);
   VkComputePipelineCreateInfo pipeline_info(const std::vector<u32>& spirv, VkPipelineLayout layout);
   VkPipeline pipeline(const std::vector<u32>& spirv, VkPipelineLayout layout, const AdjustPipeline& adjust = {});
   VkPipeline pipeline(std::string_view glsl, VkPipelineLayout layout, const AdjustPipeline& adjust = {});
@@ -106,7 +111,8 @@ class Client {
   VkFence fence();
   VkSemaphore timeline(u64 value = 0);
 
-  VkCommandBuffer record(const Record& body, VkCommandBufferLevel level = VK_COMMAND_BUFFER_LEVEL_PRIMARY);
+  VkCommandBuffer record(const Record& body, VkCommandBufferLevel level = VK_COMMAND_BUFFER_LEVEL_PRIMARY,
+                         const VkCommandBufferInheritanceInfo* in_pass = nullptr);
   void submit(VkCommandBuffer commands, VkFence fence = VK_NULL_HANDLE) const;
   /// Records, submits and waits.
   void run(const Record& body);

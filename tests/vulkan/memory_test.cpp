@@ -65,7 +65,8 @@ TEST_F(UnvalidatedDriver, TooMuchMemoryIsVulkansError) {
 
 TEST_F(Driver, WritesIntoImportedHostMemory) {
   constexpr auto kKind = VK_EXTERNAL_MEMORY_HANDLE_TYPE_HOST_ALLOCATION_BIT_EXT;
-  alignas(4096) static u32 page[1024];
+  constexpr size_t kLargestPage = 65536;
+  alignas(kLargestPage) static u32 page[kLargestPage / sizeof(u32)];
   VkMemoryHostPointerPropertiesEXT properties{STYPE(MEMORY_HOST_POINTER_PROPERTIES_EXT)};
   EXPECT_VK(DEVICE_FUNCTION(device, vkGetMemoryHostPointerPropertiesEXT)(device, kKind, page, &properties));
   EXPECT_EQ(properties.memoryTypeBits, 1U);

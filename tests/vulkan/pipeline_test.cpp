@@ -202,7 +202,7 @@ TEST(Pipelines, AreDumpedWithTheirSpecialisation) {
   EXPECT_GT(file_size(path.replace_extension(".ir")), 0U);
   std::ifstream json(path.replace_extension(".json"));
   EXPECT_EQ(std::string(std::istream_iterator<char>(json), {}),
-            R"({"entry_point":"main","subgroup_size":16,"robust":false,"spec":{"3":48}})");
+            R"({"stage":"compute","entry_point":"main","subgroup_size":16,"robust":false,"spec":{"3":48}})");
 }
 
 }  // namespace

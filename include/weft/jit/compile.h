@@ -53,8 +53,8 @@ FunctionCode compile_function(std::initializer_list<ScalarType> params, const Wr
 
 struct RangeCode;
 std::shared_ptr<const RangeCode> compile_range(std::initializer_list<ScalarType> params, const Writer& writer,
-                                               const Options& options);
-void run_range(const RangeCode& code, std::size_t count, std::size_t max_count, const Frame& frame);
+                                               std::size_t max_count, const Options& options);
+void run_range(const RangeCode& code, std::size_t count, const Frame& frame);
 
 }  // namespace detail
 }  // namespace weft::jit

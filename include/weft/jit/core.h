@@ -33,11 +33,14 @@ Handle ballot(Handle mask);
 Handle convert(Handle value, ScalarType from, ScalarType to);
 Handle reinterpret(Handle value, ScalarType to);
 
-struct Place {
+/// A base and a signed 32-bit offset in bytes.
+struct EffectiveAddress {
   Handle base, offset;
+  Handle index{};  ///< The 32-bit index that the offset was made from, where that may have wrapped.
+  bool is_signed = false;
 };
-Handle load(ScalarType type, Place place, Handle mask);
-void store(Place place, Handle mask, Handle value);
+Handle load(ScalarType type, const EffectiveAddress& address, Handle mask);
+void store(const EffectiveAddress& address, Handle mask, Handle value);
 
 /// Grows as the function does.
 std::uint32_t now() noexcept;

@@ -25,11 +25,11 @@ class Element {
   static constexpr bool kIsVarying = kVarying;
   using Loaded = Value<Scalar, kVarying>;
 
-  explicit Element(detail::Place place) : place_(place) {}
+  explicit Element(const detail::EffectiveAddress& address) : address_(address) {}
   Element(const Element&) = default;
 
   Loaded read() const { return load(*this); }
-  detail::Place place() const { return place_; }
+  const detail::EffectiveAddress& address() const { return address_; }
 
   // Only `p[i] = x` stores: after `auto y = p[i]`, `y = x` would read as if it changed a copy.
   void operator=(const Element& other) && requires(!std::is_const_v<T>) { store(*this, other); }
@@ -42,16 +42,21 @@ class Element {
  private:
   static_assert(!std::is_same_v<Scalar, bool>, "load a byte and compare it with zero");
 
-  detail::Place place_;
+  detail::EffectiveAddress address_;
 };
 
-/// `pointer[index]`. A varying index of 32 bits or fewer reaches 2 GiB either way; a 64-bit one has no limit.
+/// `pointer[index]`.
 template <Address P, detail::IntegerOperand Index, class T = std::remove_pointer_t<typename P::Scalar>>
 auto element(const P& pointer, const Index& index) {
   using Result = Element<T, P::kIsVarying || detail::kVaries<Index>>;
   if constexpr (detail::kVaries<Index>) {
-    if constexpr (sizeof(typename Index::Scalar) <= sizeof(std::int32_t))
-      return Result({pointer.read().handle(), (convert<std::int32_t>(index) * sizeof(T)).handle()});
+    using Scalar = typename Index::Scalar;
+    if constexpr (sizeof(Scalar) <= sizeof(std::int32_t)) {
+      const auto word = convert<std::int32_t>(index);
+      return Result({pointer.read().handle(), (word * sizeof(T)).handle(),
+                     sizeof(Scalar) == sizeof(std::int32_t) ? word.handle() : detail::Handle(),
+                     !std::is_unsigned_v<Scalar>});
+    }
   }
   return Result({(pointer + index).handle(), Uniform<std::int32_t>(0).handle()});
 }
@@ -65,7 +70,7 @@ auto operator*(const P& pointer) {
 template <class T, bool kVarying, class Condition = bool,
           class V = Value<std::remove_const_t<T>, kVarying || detail::kVaries<Condition>>>
 V load(const Element<T, kVarying>& source, const Condition& mask = true) {
-  return V(detail::load(detail::kTypeOf<typename V::Scalar>, source.place(), Mask<V>(mask).handle()));
+  return V(detail::load(detail::kTypeOf<typename V::Scalar>, source.address(), Mask<V>(mask).handle()));
 }
 
 /// Stores where `mask` holds. Of lanes that store to one place, any one may win.
@@ -73,7 +78,7 @@ template <class T, bool kVarying>
 requires(!std::is_const_v<T>) void store(const Element<T, kVarying>& target,
                                          const typename Element<T, kVarying>::Loaded& value,
                                          const Varying<bool>& mask = true) {
-  detail::store(target.place(), mask.handle(), value.handle());
+  detail::store(target.address(), mask.handle(), value.handle());
 }
 
 }  // namespace weft::jit

@@ -1,1 +1,1 @@
-weft_layer(measure USES opt runtime)
+weft_layer(measure USES ir builtins opt lower compiler runtime)

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "builtins/float_format.h"
+#include "builtins/math/float_format.h"
 #include "measure/hard_operands.h"
 #include "measure/op_kernel.h"
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <numbers>
 
-#include "builtins/float_format.h"
+#include "builtins/math/float_format.h"
 
 namespace weft::measure {
 namespace {

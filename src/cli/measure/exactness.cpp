@@ -71,7 +71,7 @@ class Batch {
 
 }  // namespace
 
-std::vector<Exactness> check_exactness(std::span<const Operation> operations, const opt::Lowerings& lowerings,
+std::vector<Exactness> check_exactness(std::span<const Operation> operations, const lower::Lowerings& lowerings,
                                        u64 samples) {
   constexpr u64 kBatchSize = 4096;
   std::vector<OpKernel> kernels;

@@ -12,7 +12,7 @@ struct Exactness {
 };
 
 /// Runs each operation on at least `samples` seeded operands, rich in edges and near-ties. All NaNs count as equal.
-std::vector<Exactness> check_exactness(std::span<const Operation> operations, const opt::Lowerings& lowerings,
+std::vector<Exactness> check_exactness(std::span<const Operation> operations, const lower::Lowerings& lowerings,
                                        u64 samples);
 
 /// Every operation that takes or gives `type`.

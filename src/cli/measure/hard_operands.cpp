@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "builtins/float_format.h"
+#include "builtins/math/float_format.h"
 
 namespace weft::measure {
 

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "compiler/pipeline.h"
 #include "ir/builder.h"
 #include "opt/passes.h"
-#include "opt/pipeline.h"
 
 namespace weft::measure {
 namespace {
@@ -27,7 +27,7 @@ ir::Value add_slot(ir::Module& module, ir::Builder& b, Type type, u32 slot_bytes
   return b.emit(Op::Element, Type::Ref, {elements, b.emit(Op::GlobalId, Type::I32)}, ir::to_imm(ir::Step{array}));
 }
 
-ir::Module lowered_module(const Operation& operation, u32 slot_bytes, const opt::Lowerings& lowerings) {
+ir::Module lowered_module(const Operation& operation, u32 slot_bytes, const lower::Lowerings& lowerings) {
   const auto stored = [](Type type) { return type == Type::Bool ? Type::I32 : type; };
   ir::Module module;
   module.workgroup_size[0] = module.literal(OpKernel::kGroupSize);
@@ -43,8 +43,8 @@ ir::Module lowered_module(const Operation& operation, u32 slot_bytes, const opt:
   b.emit(Op::Store, Type::Void, {out, operation.result == Type::Bool ? b.alu(Op::B2i, Type::I32, {result}) : result});
   module.entry = module.functions.add(b.finish());
   if (!lowerings.empty()) {
-    opt::lower_for_target(module, lowerings);
-    opt::optimise(module, {.verify = true});
+    lower::lower_for_target(module, lowerings);
+    compiler::optimise(module, {.verify = true});
   }
   return module;
 }
@@ -80,7 +80,7 @@ std::vector<Operation> operations_of(Op op) {
   return operations;
 }
 
-OpKernel::OpKernel(const Operation& operation, u32 slot_bytes, const opt::Lowerings& lowerings)
+OpKernel::OpKernel(const Operation& operation, u32 slot_bytes, const lower::Lowerings& lowerings)
     : kernel_(lowered_module(operation, slot_bytes, lowerings), {}) {}
 
 void OpKernel::dispatch(std::span<const abi::Descriptor> arrays, size_t count) const {
@@ -90,10 +90,10 @@ void OpKernel::dispatch(std::span<const abi::Descriptor> arrays, size_t count) c
   kernel_.dispatch({.bindings = bindings.data(), .group_count = {static_cast<u32>(count / kGroupSize), 1, 1}});
 }
 
-u32 instruction_count(const Operation& operation, const opt::Lowerings& lowerings) {
+u32 instruction_count(const Operation& operation, const lower::Lowerings& lowerings) {
   ir::Module module = lowered_module(operation, sizeof(u64), lowerings);
   opt::inline_calls(module, opt::Inlining::Everything);
-  opt::optimise(module, {});
+  compiler::optimise(module, {});
   u32 count = 0;
   for (const ir::Value value : module.main().values()) count += has(module.main()[value].op, ir::kAlu);
   // Less those that load and store booleans.

@@ -1,7 +1,7 @@
 // Runs one ALU op over arrays, through the same passes and engine as a shader.
 #pragma once
 
-#include "opt/soft.h"
+#include "lower/soft.h"
 #include "runtime/kernel.h"
 
 namespace weft::measure {
@@ -21,7 +21,7 @@ std::vector<Operation> operations_of(ir::Op op);
 class OpKernel {
  public:
   /// Each operand and result stands at the start of a slot of `slot_bytes`.
-  OpKernel(const Operation& operation, u32 slot_bytes, const opt::Lowerings& lowerings = {});
+  OpKernel(const Operation& operation, u32 slot_bytes, const lower::Lowerings& lowerings = {});
 
   static constexpr u32 kGroupSize = 64;
 
@@ -43,6 +43,6 @@ class OpKernel {
 };
 
 /// How many ALU instructions the operation takes once it is lowered and optimised for a GPU.
-u32 instruction_count(const Operation& operation, const opt::Lowerings& lowerings);
+u32 instruction_count(const Operation& operation, const lower::Lowerings& lowerings);
 
 }  // namespace weft::measure

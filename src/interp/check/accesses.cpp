@@ -172,6 +172,7 @@ void Accesses::report_race(Stamp earlier, Stamp later, Ref ref, Naming naming) {
     const Name name = naming();
     const char* who = earlier.time >= ordering_.workgroup_start() ? "two invocations with no barrier between them"
                                                                   : "two workgroups with nothing to order them";
+    if (findings_.around.stage != nullptr) who = "two invocations of a draw with nothing to order them";
     return Description{fmt::format("`{}` is used by {}", name.path, who), name};
   });
 }

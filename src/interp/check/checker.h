@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "check/report.h"
+#include "check/surroundings.h"
 #include "ir/abi.h"
 #include "opt/options.h"
 
@@ -16,16 +16,19 @@ class Checker {
   ~Checker();
 
   /// Runs every workgroup on this thread, in the default floating-point environment. Safe to call from several.
-  /// `addressable` is the memory that device addresses may reach; with none given, they are trusted.
-  std::vector<Report> run(const abi::Launch& launch, std::span<const std::span<std::byte>> addressable = {}) const;
+  std::vector<Report> run(const abi::Launch& launch, const Surroundings& around = {}) const;
 
  private:
   struct Program;
   std::unique_ptr<const Program> program_;
 };
 
+/// A discarded fragment may run on as a helper. This shows the checker where, so that it is blamed for nothing more.
+/// It takes a fragment shader whose calls have been inlined, before that is wrapped as a kernel.
+void mark_discards(ir::Module& shader);
+
 /// For a driver: prints each report whose place is new to this process, and adds all to the log that WEFT_CHECK_LOG
 /// names.
-void publish(std::vector<Report> reports, const std::string& shader);
+void publish(const std::vector<Report>& reports);
 
 }  // namespace weft::check

@@ -20,6 +20,7 @@ Definedness::Definedness(Findings& findings)
       memory_origins_(memory_bits_.size() / 4) {
   std::fill_n(doubts(interp::Plan::kUndefined), invocations_, Doubt{~u64{0}});
   may_doubt_[interp::Plan::kUndefined] = 1;
+  if (findings.around.written != nullptr) sampled_gaps_.emplace(findings, *findings.around.written);
 }
 
 void Definedness::before(const Action& action) {
@@ -30,7 +31,17 @@ void Definedness::before(const Action& action) {
     case Op::Temporary: return follow_temporary(action);
     case Op::Load:
     case Op::Store:
-    case Op::Atomic: return follow_access(action);
+    case Op::Atomic:
+      follow_access(action);
+      return findings_.around.written != nullptr ? follow_device_access(action) : void();
+    case Op::LoadAt:
+    case Op::StoreAt:
+    case Op::AtomicAt:
+      follow_other(action);
+      return findings_.around.written != nullptr ? follow_device_access(action) : void();
+    case Op::CallPure:
+      follow_other(action);
+      return findings_.around.written != nullptr ? follow_sampling(action) : void();
     case Op::Ballot:
     case Op::ReadFirst:
     case Op::Shuffle:
@@ -39,6 +50,12 @@ void Definedness::before(const Action& action) {
     case Op::ExclusiveScan: return follow_subgroup_op(action);
     default: return follow_other(action);
   }
+}
+
+// Where subgroups take turns, the others' entries of the row may still be in use.
+void Definedness::clear(Row row) {
+  if (!findings_.plan.start.waiting.may_spin) may_doubt_[row] = 0;
+  if (may_doubt_[row] != 0) machine_.active().for_each([&](u32 lane) { doubts(row)[lane] = {}; });
 }
 
 bool Definedness::has_doubt(Row row) {
@@ -66,7 +83,7 @@ void Definedness::follow_copy(const Action& action) {
   const bool is_new =
       op == Op::Local || op == Op::Get || op == Op::Loop || op == Op::Call || machine_.is_everyone_active();
   if (!has_doubt(from)) {
-    if (is_new) may_doubt_[to] = 0;
+    if (is_new) return clear(to);
     if (may_doubt_[to] != 0) machine_.active().for_each([&](u32 lane) { doubts(to)[lane] = {}; });
     return;
   }
@@ -97,7 +114,7 @@ bool Definedness::may_be_undefined(const Action& action) const {
 }
 
 void Definedness::follow_alu(const Action& action) {
-  may_doubt_[action.result] = 0;
+  clear(action.result);
   const bool is_risky = may_be_undefined(action);
   if (!is_risky && !has_doubtful_operand(action)) return;
   set_result(action, [&](u32 lane) {
@@ -148,22 +165,43 @@ Definedness::Doubt Definedness::doubt_in_subgroup(const Action& action, u32 lane
 }
 
 void Definedness::follow_subgroup_op(const Action& action) {
-  may_doubt_[action.result] = 0;
+  clear(action.result);
   if (action.op == Op::Shuffle || has_doubt(action.args[0]))
     set_result(action, [&](u32 lane) { return doubt_in_subgroup(action, lane); });
+}
+
+// Shaders often fill only part of a structure of varyings, so one that is merely uninitialised is no fault yet.
+void Definedness::follow_output(const Action& store) {
+  using Output = StageWork::Output;
+  if (may_doubt_[store.args[3]] == 0) return;
+  machine_.active().for_each([&](u32 lane) {
+    const auto operand = [&](u32 number) { return machine_.row(store.args[number])[lane]; };
+    const Doubt value = doubt(store.args[3], lane);
+    if (value.bits == 0 || operand(2) == 0) return;
+    const Output output =
+        findings_.around.stage->output_at(reinterpret_cast<const std::byte*>(operand(0)), static_cast<i32>(operand(1)));
+    if (output == Output::Unused ||
+        (output == Output::Varying && causes_[value.origin.cause].kind() == Kind::Uninitialised))
+      return;
+    report(value.origin, store, lane, "an output");
+  });
 }
 
 // Steps of paths, ids and the accesses of expanded image ops.
 void Definedness::follow_other(const Action& action) {
   const bool is_at = action.op == Op::LoadAt || action.op == Op::StoreAt || action.op == Op::AtomicAt;
   if (is_at && findings_.marked.mark_of(*action.inst).was == Mark::Was::TexelAccess) {
-    require(action, 1, "an address");
+    if (action.inst->as<ir::Access>().object) require(action, 1, "an address");  // and not a format's table
     const ir::AtomicKind kind = action.inst->as<ir::Access>().atomic;
     if (action.op == Op::StoreAt || kind != ir::AtomicKind::Load) require(action, 3, "a store");
     if (kind == ir::AtomicKind::CompareExchange) require(action, 4, "a compare-and-swap");
+  } else if (action.op == Op::StoreAt && findings_.around.stage != nullptr) {
+    follow_output(action);
   }
+  for (const Row result : action.results)
+    follow_other({.op = action.op, .result = result, .args = action.args, .inst = action.inst});
   if (!action.result) return;
-  may_doubt_[action.result] = 0;
+  clear(action.result);
   if (action.op == Op::AtomicAt || !has_doubtful_operand(action)) return;
   set_result(action, [&](u32 lane) {
     for (const Row arg : action.args)

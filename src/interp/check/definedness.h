@@ -1,8 +1,8 @@
 // Follows undefined bits from where they arise, through values and through shared and private memory, and reports
-// them only when they reach a buffer, an image, an address or a branch.
+// them only when they reach a buffer, an image, an output, an address or a branch.
 #pragma once
 
-#include "check/findings.h"
+#include "check/sampled_gaps.h"
 
 namespace weft::check {
 
@@ -18,6 +18,8 @@ class Definedness {
   struct Cause {
     const ir::Inst* inst = nullptr;
     ir::VariableId variable;
+    const char* why = nullptr;  ///< For a read of a buffer or an image, how it came to be unwritten.
+    Kind kind() const;
     auto operator<=>(const Cause&) const = default;
   };
   struct Origin {
@@ -32,6 +34,7 @@ class Definedness {
 
   Doubt* doubts(interp::Row row) { return &rows_[size_t{row.index} * invocations_]; }
   Doubt doubt(interp::Row row, u32 lane) { return may_doubt_[row] != 0 ? doubts(row)[lane] : Doubt(); }
+  void clear(interp::Row row);
   bool has_doubt(interp::Row row);
   bool has_doubtful_operand(const interp::Action& action);
   template <class Compute>
@@ -44,6 +47,14 @@ class Definedness {
   void follow_subgroup_op(const interp::Action& action);
   Doubt doubt_in_subgroup(const interp::Action& action, u32 lane);
   void follow_other(const interp::Action& action);
+  void follow_output(const interp::Action& store);
+
+  // In definedness_device.cpp.
+  std::span<std::byte> marks_of(const std::byte* at, u32 bytes);
+  const std::byte* address_in(const interp::Action& action, u32 lane) const;
+  Origin origin_of_gap(const interp::Action& action, u32 lane, const std::byte* at);
+  void follow_device_access(const interp::Action& action);
+  void follow_sampling(const interp::Action& action);
 
   // In definedness_memory.cpp.
   void set_memory(const std::byte* at, size_t bytes, bool is_defined);
@@ -57,6 +68,7 @@ class Definedness {
   // In definedness_reports.cpp.
   void require(const interp::Action& action, u32 operand, const char* use);
   void report(Origin origin, const interp::Action& action, u32 lane, const char* use);
+  Description describe(const Cause& cause, u32 detail, const char* use) const;
 
   Findings& findings_;
   interp::Machine& machine_;
@@ -67,6 +79,8 @@ class Definedness {
   std::vector<Origin> memory_origins_;  // for each word
   std::vector<Cause> causes_{1};
   std::map<Cause, u32> cause_numbers_;
+  std::array<WrittenMemory::Region, 8> recent_regions_;
+  std::optional<SampledGaps> sampled_gaps_;
 };
 
 /// Sets the doubt in a new value to `compute(lane)` in each active lane.
@@ -75,7 +89,8 @@ void Definedness::set_result(const interp::Action& action, Compute compute) {
   Doubt* results = doubts(action.result);
   u64 any = 0;
   machine_.active().for_each([&](u32 lane) { any |= (results[lane] = compute(lane)).bits; });
-  may_doubt_[action.result] = any != 0;
+  if (any == 0) return clear(action.result);
+  may_doubt_[action.result] = 1;
 }
 
 }  // namespace weft::check

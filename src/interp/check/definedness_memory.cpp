@@ -33,7 +33,7 @@ void Definedness::start_workgroup() {
 }
 
 void Definedness::follow_temporary(const Action& action) {
-  may_doubt_[action.result] = 0;
+  clear(action.result);
   const interp::Object& object = machine_.memory()[action.object];
   const ir::Variable& variable = findings_.plan.module.variables[object.variable];
   for (const interp::Lanes::Run run : machine_.active().runs())
@@ -79,7 +79,7 @@ Definedness::Doubt Definedness::update(const Action& action, size_t offset, u32 
 /// Takes the common case, in which one object is accessed and nothing is in doubt. Returns false for any other.
 bool Definedness::follow_defined_words(const Action& action) {
   if (!machine_.common_target() || has_doubt(action.args[action.op == Op::Load ? 0 : 1])) return false;
-  if (action.result) may_doubt_[action.result] = 0;
+  if (action.result) clear(action.result);
   const interp::Memory& memory = machine_.memory();
   std::byte* const* targets = machine_.targets();
   if (memory.scratch_offset(targets[machine_.active().front()]) >= memory.scratch_bytes()) return true;

@@ -33,22 +33,39 @@ void Definedness::require(const interp::Action& action, u32 operand, const char*
   });
 }
 
+Kind Definedness::Cause::kind() const {
+  if (why != nullptr) return Kind::Unwritten;
+  return inst == nullptr || has(inst->op, ir::kReads) ? Kind::Uninitialised : Kind::UndefinedResult;
+}
+
+Description Definedness::describe(const Cause& cause, u32 detail, const char* use) const {
+  const ir::Module& module = findings_.plan.module;
+  if (cause.kind() == Kind::UndefinedResult) {
+    if (findings_.marked.mark_of(*cause.inst).was == Mark::Was::Derivative)
+      return {fmt::format("a derivative where part of the quad is not running reaches {}", use)};
+    return {fmt::format("{} reaches {}", describe_result(*cause.inst, detail, module.subgroup_size), use)};
+  }
+  const auto of = [&](const std::string& subject, Name name = {}) {
+    const char* why = cause.why != nullptr ? cause.why : "was never written";
+    return Description{fmt::format("{} {}, and reaches {}", subject, why, use), std::move(name)};
+  };
+  if (!cause.variable && cause.why == nullptr)
+    return {fmt::format("a variable that was never written reaches {}", use)};
+  if (!cause.variable)
+    return of(cause.inst->op == ir::Op::LoadAt ? "a vertex attribute" : "memory at a device address");
+  if (module.variables[cause.variable].storage == ir::Storage::Resource) {
+    const Name name{name_of(module, cause.variable)};
+    return of(fmt::format("a texel of `{}`", name.path), name);
+  }
+  const Name name = name_at(findings_.plan, cause.variable, detail);
+  return of(fmt::format("`{}`", name.path), name);
+}
+
 void Definedness::report(Origin origin, const interp::Action& action, u32 lane, const char* use) {
   const Cause cause = causes_[origin.cause];
-  const bool is_read = cause.inst == nullptr || has(cause.inst->op, ir::kReads);
-  findings_.add(is_read ? Kind::Uninitialised : Kind::UndefinedResult, cause.variable,
-                findings_.event(cause.inst, is_read ? "read" : "computed", origin.lane),
-                findings_.event(action.inst, "used", lane), [&] {
-                  if (!is_read) {
-                    const std::string what =
-                        describe_result(*cause.inst, origin.detail, findings_.plan.module.subgroup_size);
-                    return Description{fmt::format("{} reaches {}", what, use)};
-                  }
-                  if (!cause.variable)
-                    return Description{fmt::format("a variable that was never written reaches {}", use)};
-                  const Name name = name_at(findings_.plan, cause.variable, origin.detail);
-                  return Description{fmt::format("`{}` was never written, and reaches {}", name.path, use), name};
-                });
+  const bool is_read = cause.kind() != Kind::UndefinedResult;
+  findings_.add(cause.kind(), cause.variable, findings_.event(cause.inst, is_read ? "read" : "computed", origin.lane),
+                findings_.event(action.inst, "used", lane), [&] { return describe(cause, origin.detail, use); });
 }
 
 }  // namespace weft::check

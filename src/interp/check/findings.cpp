@@ -28,9 +28,24 @@ void Findings::fill(Report& report, Description description, const Event& cause,
     if (event.inst != nullptr) report.sites.push_back(site_of(event));
 }
 
+void Findings::discard() {
+  machine.active().for_each([&](u32 lane) { discarded_.insert(global_id(event(nullptr, "", lane))); });
+}
+
+bool Findings::is_overlooked(const Event& event) const {
+  return around.stage != nullptr && (!around.stage->is_real(global_id(event)) || discarded_.contains(global_id(event)));
+}
+
 Site Findings::site_of(const Event& event) const {
-  Site site{.action = event.action, .workgroup = event.workgroup};
-  for (u32 axis = 0; axis < 3; ++axis) site.invocation[axis] = machine.local_id(event.lane, axis);
+  Site site{.action = event.action};
+  if (around.stage != nullptr) {
+    around.stage->identify(global_id(event), site);
+  } else {
+    site.workgroup = event.workgroup;
+    for (u32 axis = 0; axis < 3; ++axis) site.invocation[axis] = machine.local_id(event.lane, axis);
+    site.who = fmt::format("invocation ({}) of workgroup ({})", fmt::join(site.invocation, ", "),
+                           fmt::join(site.workgroup, ", "));
+  }
   if (!event.inst->location) return site;
   const ir::SourceLine& line = plan.module.locations[event.inst->location];
   if (line.file) site.file = plan.module.strings[line.file];

@@ -11,10 +11,13 @@ struct Mark {
     Itself,
     BuiltIn,      ///< Its formula may count on results that the CPU defines and SPIR-V does not.
     TexelAccess,  ///< At integer coordinates. A call of MarkedModule::texel_marker comes first.
-    Load,         ///< Now a `get` of a local.
+    Sampling,     ///< Now a routine's call.
+    Derivative,
+    Load,  ///< Now a `get` of a local.
   };
   Was was = Was::Itself;
   u32 coordinate_count = 0;
+  bool compares = false;  ///< Whether a depth to compare with follows the coordinates.
   ir::VariableId variable;
   u32 offset = 0;
 };
@@ -25,7 +28,8 @@ struct MarkedModule {
 
   ir::Module module;
   Table<ir::Location, Mark> marks;
-  ir::FunctionId texel_marker;  ///< Takes the image and three coordinates, and does nothing.
+  ir::FunctionId texel_marker;    ///< Takes the image and three coordinates, and does nothing.
+  ir::FunctionId discard_marker;  ///< Is called before each discard, in a fragment shader.
 };
 
 }  // namespace weft::check

@@ -30,13 +30,13 @@ u32 member_at(const ir::Layout& layout, u64 offset) {
   return best;
 }
 
+}  // namespace
+
 std::string_view trimmed(std::string_view text) {
   constexpr std::string_view kSpace = " \t\r";
   text.remove_prefix(std::min(text.find_first_not_of(kSpace), text.size()));
   return text.substr(0, text.find_last_not_of(kSpace) + 1);
 }
-
-}  // namespace
 
 std::string name_of(const ir::Module& module, ir::VariableId id) {
   if (!id) return "<device address>";

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ir/fail.h"
+#include "base/fail.h"
 
 namespace weft::check {
 

@@ -21,11 +21,13 @@ bool merge(std::vector<Report>& reports, const Report& report) {
 std::string to_text(const Report& report) {
   std::string text = fmt::format("weft: {}: {} ({} time{})\n", kKindNames[static_cast<u32>(report.kind)],
                                  report.message, report.count, report.count == 1 ? "" : "s");
-  if (!report.shader.empty()) text += fmt::format("  in {}\n", report.shader);
+  if (!report.draw.empty()) text += fmt::format("  in {}\n", report.draw);
+  if (!report.shader.empty())
+    text += fmt::format("  in {}{}\n", report.shader,
+                        report.pipeline.empty() ? "" : fmt::format(" of pipeline \"{}\"", report.pipeline));
   for (const Site& site : report.sites) {
     const std::string where = site.line == 0 ? "" : fmt::format("{}:{}: ", site.file, site.line);
-    text += fmt::format("  {}{} by invocation ({}) of workgroup ({})\n", where, site.action,
-                        fmt::join(site.invocation, ", "), fmt::join(site.workgroup, ", "));
+    text += fmt::format("  {}{} by {}\n", where, site.action, site.who);
     if (!site.text.empty()) text += fmt::format("    {}\n", site.text);
   }
   return text;

@@ -2,12 +2,12 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "base/fail.h"
 #include "check/report.h"
-#include "ir/fail.h"
 
 namespace weft::check {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Site, action, invocation, workgroup, file, line, text)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Site, action, invocation, workgroup, file, line, text, who)
 
 namespace {
 
@@ -21,7 +21,9 @@ Json json_of(const Report& report) {
           {"sites", report.sites},
           {"count", report.count},
           {"shader", report.shader},
-          {"place", report.place}};
+          {"place", report.place},
+          {"pipeline", report.pipeline},
+          {"draw", report.draw}};
 }
 
 Report report_of(const Json& json) {
@@ -33,7 +35,9 @@ Report report_of(const Json& json) {
           .sites = json.at("sites"),
           .count = json.at("count"),
           .shader = json.at("shader"),
-          .place = json.at("place")};
+          .place = json.at("place"),
+          .pipeline = json.at("pipeline"),
+          .draw = json.at("draw")};
 }
 
 // A source line may be in any encoding.

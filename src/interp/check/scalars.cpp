@@ -20,7 +20,7 @@ Scalars::Scalars(const ir::Module& module, const ir::Function& function)
     const ir::Inst& inst = function[value];
     if (inst.op == Op::Temporary) places_[value] = {value};
     for (size_t i = 0; i < inst.args.size(); ++i) {
-      const Place from = places_[inst.args[i]];
+      const Scalar from = places_[inst.args[i]];
       if (!from.temporary) continue;
       if (i == 0 && (inst.op == Op::Load || inst.op == Op::Store)) {
         accessed_[from.temporary].emplace(from.offset, inst.op == Op::Load ? inst.type : function.type(inst.args[1]));

@@ -1,6 +1,6 @@
 #include <bit>
 
-#include "ir/fail.h"
+#include "base/fail.h"
 #include "rules/checks/meaning.h"
 
 namespace weft::rules {
@@ -67,6 +67,16 @@ z3::expr dot_of_quarters(const z3::expr& a, bool is_a_signed, const z3::expr& b,
   return sum;
 }
 
+z3::expr mix_of_halves(const z3::expr& a, const z3::expr& b, const z3::expr& weights) {
+  const u32 size = size_of(a) / 2;
+  const auto mixed = [&](u32 low) {
+    const auto half = [&](const z3::expr& bits) { return bits.extract(low + size - 1, low); };
+    const z3::expr product = z3::sext(half(b) - half(a), size) * z3::sext(half(weights), size);
+    return half(a) + (product + (1 << (size - 2))).extract(2 * size - 2, size - 1);
+  };
+  return z3::concat(mixed(size), mixed(0));
+}
+
 z3::expr logic_meaning(ir::Op op, const z3::expr& a, const z3::expr& b) {
   switch (op) {
     case ir::Op::Iand: return a && b;
@@ -112,6 +122,7 @@ z3::expr integer_meaning(ir::Op op, u32 width, Symbols operands) {
     case Op::Sdot4x8:
     case Op::Udot4x8:
     case Op::Sudot4x8: return dot_of_quarters(a, op != Op::Udot4x8, b, op == Op::Sdot4x8);
+    case Op::Mix2x16: return mix_of_halves(a, b, c);
     case Op::Idiv: return z3::ite(b == 0, number_like(a, -1), a / b);
     case Op::Udiv: return z3::udiv(a, b);
     case Op::Irem: return z3::srem(a, b);

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <string>
 
-#include "ir/fail.h"
+#include "base/fail.h"
 
 namespace weft::rules {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ir/fail.h"
+#include "base/fail.h"
 #include "rules/checks/solver.h"
 #include "rules/language/instance.h"
 
@@ -114,7 +114,7 @@ class Prover {
       const Node& node = rule_.nodes[i];
       if (node.kind == Kind::Variable) text += fmt::format("    {} = {}\n", rule_.names[i], answer.values[i]);
       if (node.kind == Kind::Fact)
-        text += fmt::format("    ({} {}) = {}\n", rule_.names[i], rule_.names[node.args[0]], answer.values[i]);
+        text += fmt::format("    ({} {}) = {}\n", rule_.names[i], rule_.names[node.operand()], answer.values[i]);
       if (node.kind == Kind::Op && !ir::can_evaluate(node.op())) unknown_op = rule_.names[i];
     }
     if (answer.kind == Answer::Kind::FailsOnGpus)

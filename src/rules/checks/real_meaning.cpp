@@ -1,7 +1,7 @@
 #include <cmath>
 #include <cstdlib>
 
-#include "ir/fail.h"
+#include "base/fail.h"
 #include "rules/checks/meaning.h"
 
 namespace weft::rules {

@@ -5,7 +5,7 @@
 #include <future>
 #include <set>
 
-#include "ir/fail.h"
+#include "base/fail.h"
 #include "rules/checks/proof.h"
 #include "rules/checks/rewriting.h"
 #include "rules/matcher.h"

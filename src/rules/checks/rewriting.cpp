@@ -83,7 +83,7 @@ class RuleSet::Trial : public Matcher {
   void assume_facts(u32 subject, ir::Type type) {
     for (u32 i = rule_.root + 1; i < rule_.nodes.size(); ++i) {
       const Node& node = rule_.nodes[i];
-      if (node.kind != Kind::Fact || node.args[0] != subject) continue;
+      if (node.kind != Kind::Fact || node.operand() != subject) continue;
       Facts known = facts().of(builder_.function(), values_[subject]);
       narrow(known, node.fact(), type, instance_.bits[i]);
       facts().assume(values_[subject], known.tightened(type));

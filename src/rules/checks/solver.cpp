@@ -3,7 +3,7 @@
 #include <bit>
 #include <mutex>
 
-#include "ir/fail.h"
+#include "base/fail.h"
 #include "rules/checks/meaning.h"
 
 namespace weft::rules {

@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <fstream>
 
-#include "ir/fail.h"
+#include "base/fail.h"
 #include "rules/language/compiled_rules.h"
 
 namespace weft::rules {

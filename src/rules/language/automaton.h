@@ -3,7 +3,7 @@
 
 #include <limits>
 
-#include "ir/fail.h"
+#include "base/fail.h"
 #include "rules/language/compiled_rules.h"
 
 namespace weft::rules {

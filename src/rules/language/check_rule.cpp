@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "ir/fail.h"
+#include "base/fail.h"
 #include "rules/language/rule.h"
 #include "rules/language/terms.h"
 
@@ -87,7 +87,7 @@ class RuleChecker {
   void check_uses_of_pattern() const {
     for (u32 i = 0; i < rule_.nodes.size(); ++i) {
       const Node& node = rule_.nodes[i];
-      if (node.kind == Kind::Fact && (node.args[0] >= rule_.root || rule_.nodes[node.args[0]].is(kIsConstant)))
+      if (node.kind == Kind::Fact && (node.operand() >= rule_.root || rule_.nodes[node.operand()].is(kIsConstant)))
         fail_at(i, "facts are known only of the pattern's operands, and a constant needs none");
       if (i <= rule_.root && node.is(kIsCondition)) fail_at(i, "write true in the pattern, not as a condition");
     }
@@ -116,7 +116,7 @@ class RuleChecker {
       const ir::Type from = rule_.source_type(typing, node), to = rule_.type(typing, i);
       if (node.op() == ir::Op::Bitcast && ir::bit_width(from) != ir::bit_width(to)) return false;
       const bool is_conversion = std::isupper(ir::info(node.op()).operands()[0]) != 0;
-      if (is_conversion && i <= rule_.root && from == to && node.type != rule_.nodes[node.args[0]].type) return false;
+      if (is_conversion && i <= rule_.root && from == to && node.type != rule_.nodes[node.operand()].type) return false;
     }
     return true;
   }

@@ -3,18 +3,20 @@
 #include <algorithm>
 #include <set>
 
-#include "ir/fail.h"
+#include "base/fail.h"
 #include "rules/language/automaton.h"
 
 namespace weft::rules {
 namespace {
 
+void commute(auto& node) { std::reverse(node.args.begin(), node.args.begin() + 2); }
+
 constexpr u32 kMaxSwappableOps = 8;
 
 // The builder puts a constant last, so an op with one has only one order.
 bool can_swap(const Rule& rule, const Node& node) {
-  if (node.kind != Kind::Op || !ir::has(node.op(), ir::kCommutative) || node.args[0] == node.args[1]) return false;
-  return node.arity() > 2 || !(rule.nodes[node.args[0]].is(kIsConstant) || rule.nodes[node.args[1]].is(kIsConstant));
+  if (node.kind != Kind::Op || !ir::has(node.op(), ir::kCommutative) || node.left() == node.right()) return false;
+  return node.arity() > 2 || !(rule.nodes[node.left()].is(kIsConstant) || rule.nodes[node.right()].is(kIsConstant));
 }
 
 std::vector<Pattern> orders_of(const Rule& rule) {
@@ -26,12 +28,12 @@ std::vector<Pattern> orders_of(const Rule& rule) {
         rule.place.fail(1, fmt::format("a pattern may have at most {} commutative ops", kMaxSwappableOps));
       for (size_t k = 0, count = orders.size(); k < count; ++k) {
         Pattern swapped = orders[k];
-        std::swap(swapped[i].args[0], swapped[i].args[1]);
+        commute(swapped[i]);
         orders.push_back(std::move(swapped));
       }
     } else if (node.kind == Kind::Op && ir::has(node.op(), ir::kCommutative) &&
-               rule.nodes[node.args[0]].is(kIsConstant)) {
-      for (Pattern& order : orders) std::swap(order[i].args[0], order[i].args[1]);
+               rule.nodes[node.left()].is(kIsConstant)) {
+      for (Pattern& order : orders) commute(order[i]);
     }
   }
   return orders;

@@ -151,7 +151,7 @@ u64 InstanceSource::draw_variable(u32 node) {
 // The facts of the value alone, or of it and one other.
 u64 InstanceSource::draw_fact(const Node& fact) {
   const ir::Type type = rule_.source_type(last_.typing, fact);
-  Facts facts = Facts::exactly(type, last_.bits[fact.args[0]]);
+  Facts facts = Facts::exactly(type, last_.bits[fact.operand()]);
   if (dice_.below(2) == 0) facts = facts.either(Facts::exactly(type, dice_.value(type)));
   return read_fact(facts, fact.fact(), type);
 }

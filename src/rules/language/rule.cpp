@@ -6,7 +6,7 @@
 #include <cstring>
 #include <memory>
 
-#include "ir/fail.h"
+#include "base/fail.h"
 #include "rules/language/instance.h"
 
 namespace weft::rules {

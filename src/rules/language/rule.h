@@ -6,7 +6,7 @@
 namespace weft::rules {
 
 struct Rule {
-  Place place;
+  RuleSite place;
   std::string text;
 
   std::vector<Node> nodes;
@@ -20,7 +20,7 @@ struct Rule {
   u8 scope = 0;
 
   ir::Type type(Typing typing, u32 node) const { return type_at(typing, nodes[node].type); }
-  ir::Type source_type(Typing typing, const Node& node) const { return type(typing, node.args[0]); }
+  ir::Type source_type(Typing typing, const Node& node) const { return type(typing, node.operand()); }
   /// The types in `typing` that another typing of this rule could change, as in "i8/f32".
   std::string describe(Typing typing) const;
 };

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "ir/fail.h"
+#include "base/fail.h"
 
 namespace weft::rules {
 
@@ -36,7 +36,7 @@ Tokens split_into_tokens(std::string_view line) {
 }
 
 // A line with lists in braces stands for several: the first takes the first word of each list, and so on.
-std::vector<Tokens> expand_alternatives(const Place& place, const Tokens& tokens) {
+std::vector<Tokens> expand_alternatives(const RuleSite& place, const Tokens& tokens) {
   std::vector<Tokens> lines(1);
   for (auto token = tokens.begin(); token != tokens.end(); ++token) {
     if (token->text != "{") {
@@ -67,9 +67,11 @@ std::string join_tokens(const Tokens& tokens) {
 
 }  // namespace
 
-void Place::fail(u32 column, std::string_view cause) const { fail_invalid("{}:{}:{}: {}", file, line, column, cause); }
+void RuleSite::fail(u32 column, std::string_view cause) const {
+  fail_invalid("{}:{}:{}: {}", file, line, column, cause);
+}
 
-void Place::expect_operands(const Expr& expr, size_t count) const {
+void RuleSite::expect_operands(const Expr& expr, size_t count) const {
   if (expr.operands.size() == count) return;
   fail(expr.column,
        fmt::format("{} takes {} operand{}, not {}", expr.name, count, count == 1 ? "" : "s", expr.operands.size()));
@@ -77,7 +79,7 @@ void Place::expect_operands(const Expr& expr, size_t count) const {
 
 class SyntaxReader::Line {
  public:
-  Line(SyntaxReader& reader, const Place& place, const Tokens& tokens)
+  Line(SyntaxReader& reader, const RuleSite& place, const Tokens& tokens)
       : definitions_(reader.definitions_), place_(place), tokens_(tokens) {}
 
   bool accept(std::string_view word) {
@@ -200,7 +202,7 @@ class SyntaxReader::Line {
   }
 
   decltype(SyntaxReader::definitions_)& definitions_;
-  const Place& place_;
+  const RuleSite& place_;
   const Tokens& tokens_;
   size_t at_ = 0;
   u32 terms_ = 0;
@@ -208,7 +210,7 @@ class SyntaxReader::Line {
 
 std::vector<RuleSyntax> SyntaxReader::read(const Source& source) {
   std::string_view text = source.text;
-  Place place{source.name, 1};
+  RuleSite place{source.name, 1};
   if (text.find('\0') != std::string_view::npos) place.fail(1, "this is not UTF-8 text; it may be UTF-16");
   if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
 

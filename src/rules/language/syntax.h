@@ -23,7 +23,7 @@ struct Expr {
   std::vector<Expr> operands;
 };
 
-struct Place {
+struct RuleSite {
   std::string file;
   u32 line = 0;
 
@@ -32,7 +32,7 @@ struct Place {
 };
 
 struct RuleSyntax {
-  Place place;
+  RuleSite place;
   std::string text;
   Expr pattern, result;
   std::vector<Expr> conditions;

@@ -5,7 +5,7 @@
 #include <cctype>
 #include <charconv>
 
-#include "ir/fail.h"
+#include "base/fail.h"
 #include "rules/language/rule.h"
 
 namespace weft::rules {

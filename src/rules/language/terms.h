@@ -20,7 +20,7 @@ struct Term {
 
 class Terms {
  public:
-  explicit Terms(const Place& place) : place_(place) {}
+  explicit Terms(const RuleSite& place) : place_(place) {}
 
   /// Each gives the term at the top of `expr`. The pattern comes first.
   u32 add_pattern(const Expr& expr);
@@ -53,7 +53,7 @@ class Terms {
   void unify(u32 term, u32 wanted, const Expr& where);
   void expect_outside_pattern(const Expr& expr) const;
 
-  const Place& place_;
+  const RuleSite& place_;
   bool is_in_pattern_ = false;
   std::vector<Term> terms_;
   std::vector<TypeVariable> variables_;

@@ -1,1 +1,1 @@
-weft_layer(binding USES ir)
+weft_layer(binding USES base ir)

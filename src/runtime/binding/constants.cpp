@@ -1,6 +1,6 @@
 #include "binding/constants.h"
 
-#include "ir/fail.h"
+#include "base/fail.h"
 
 namespace weft::binding {
 

@@ -1,6 +1,6 @@
 #include "binding/data_types.h"
 
-#include "ir/fail.h"
+#include "base/fail.h"
 
 namespace weft::binding {
 namespace {

@@ -1,13 +1,15 @@
 #include "binding/descriptors.h"
 
 #include <algorithm>
+#include <utility>
 
-#include "ir/fail.h"
+#include "base/fail.h"
 
 namespace weft::binding {
 namespace {
 
 constexpr u32 kMaxDescriptorsInArray = 1 << 16;
+constexpr size_t kMostListed = 64;
 
 bool is_of_kind(const ir::Variable& variable, bool wants_buffer) {
   return ir::has_descriptor(variable.storage) && (variable.storage != ir::Storage::Resource) == wants_buffer;
@@ -46,7 +48,21 @@ ir::DataTypeId Descriptors::type_of(ir::VariableId id) const {
 }
 
 Descriptors::Key Descriptors::key_of(Slot slot) const {
-  return {module.variables[slot.variable].set, module.variables[slot.variable].binding, slot.index};
+  const ir::Variable& variable = module.variables[slot.variable];
+  const Class kind = variable.storage == ir::Storage::Buffer    ? Class::StorageBuffer
+                     : variable.storage == ir::Storage::Uniform ? Class::UniformBuffer
+                     : types[type_of(slot.variable)].is_storage ? Class::StorageImage
+                                                                : Class::Sampled;
+  return {variable.set, variable.binding, kind, slot.index};
+}
+
+void Descriptors::claim(Slot slot) {
+  if (types[type_of(slot.variable)].kind == ir::DataType::Kind::Sampler) return;  // It leaves the image as it is.
+  const ir::VariableId first = claims_.emplace(key_of(slot), slot.variable).first->second;
+  if (first != slot.variable)
+    fail_invalid(
+        "these have one binding, so the second would replace the first; give one, or bind them apart:\n  {}\n  {}",
+        describe({first, slot.index}), describe(slot));
 }
 
 std::string Descriptors::name_of(Slot slot) const {
@@ -114,8 +130,8 @@ Descriptors::Slot Descriptors::find(std::string_view& path, bool wants_buffer) c
 
 std::vector<Descriptors::Slot> Descriptors::needed_slots(ir::VariableId id) const {
   u64 length = 1;
-  for (auto at = descriptors_.lower_bound(key_of({id})); at != descriptors_.lower_bound(key_of({id, ~0U})); ++at)
-    length = std::get<2>(at->first) + 1;
+  if (const auto end = descriptors_.lower_bound(key_of({id, ~0U})); end != descriptors_.lower_bound(key_of({id})))
+    length = std::get<3>(std::prev(end)->first) + 1;
   const u64 count = is_array(id) ? types.element_count(module.variables[id].type, length) : 1;
   if (count > kMaxDescriptorsInArray)
     fail_limit("`{}` is past the limit of {} descriptors in an array", module.variables[id].name,
@@ -126,8 +142,9 @@ std::vector<Descriptors::Slot> Descriptors::needed_slots(ir::VariableId id) cons
 }
 
 void Descriptors::note_missing(const std::string& what) {
-  const std::string line = "\n  " + what;
-  if (missing_.find(line) == std::string::npos) missing_ += line;
+  if (std::find(missing_.begin(), missing_.end(), what) != missing_.end()) return;
+  is_more_missing_ = missing_.size() == kMostListed;
+  if (!is_more_missing_) missing_.push_back(what);
 }
 
 const abi::Binding* Descriptors::bindings() {
@@ -136,14 +153,17 @@ const abi::Binding* Descriptors::bindings() {
     arrays_[id].clear();
     if (ir::has_descriptor(module.variables[id].storage)) {
       for (const Slot slot : needed_slots(id)) {
-        if (is_used(id) && !descriptors_.contains(key_of(slot))) note_missing(describe(slot));
+        if (is_used(id) && !is_more_missing_ && !descriptors_.contains(key_of(slot))) note_missing(describe(slot));
         arrays_[id].push_back(descriptors_.contains(key_of(slot)) ? (*this)[slot] : abi::Descriptor());
       }
     }
     bindings_.push_back({arrays_[id].data(), static_cast<u32>(arrays_[id].size())});
   }
-  if (!missing_.empty()) fail_invalid("the shader needs these, which were not given:{}", std::exchange(missing_, {}));
-  return bindings_.data();
+  if (missing_.empty()) return bindings_.data();
+  std::string list;
+  for (const std::string& line : std::exchange(missing_, {})) list += "\n  " + line;
+  fail_invalid("the shader needs these, which were not given:{}{}", list,
+               std::exchange(is_more_missing_, false) ? "\n  and more" : "");
 }
 
 }  // namespace weft::binding

@@ -11,12 +11,14 @@ namespace weft::binding {
 
 class Descriptors {
  public:
-  /// One descriptor. Variables that share a set and a binding share their slots.
+  /// One descriptor. Variables of one class that share a set and a binding share their slots.
   struct Slot {
     ir::VariableId variable;
     u32 index = 0;
   };
-  using Key = std::tuple<u32, u32, u32>;
+  /// HLSL and OpenGL number each of these from zero, and no descriptor is of two.
+  enum class Class : u8 { StorageBuffer, UniformBuffer, StorageImage, Sampled };
+  using Key = std::tuple<u32, u32, Class, u32>;
 
   /// `interface` is the kernel's, and outlives this. `is_used` is from used_variables().
   Descriptors(const ir::Module& interface, Table<ir::VariableId, u8> is_used);
@@ -40,6 +42,9 @@ class Descriptors {
   /// The slots that the shader needs, given those that have been set.
   std::vector<Slot> needed_slots(ir::VariableId id) const;
 
+  /// Call it before the slot's contents are replaced. Refuses if they were given for another variable.
+  void claim(Slot slot);
+  void forget_claims() { claims_.clear(); }
   /// Marks the slot as set.
   abi::Descriptor& operator[](Slot slot) { return descriptors_[key_of(slot)]; }
   /// Adds a line to the error that bindings() throws.
@@ -53,7 +58,9 @@ class Descriptors {
 
   Table<ir::VariableId, u8> is_used_;
   std::map<Key, abi::Descriptor> descriptors_;
-  std::string missing_;
+  std::map<Key, ir::VariableId> claims_;
+  std::vector<std::string> missing_;
+  bool is_more_missing_ = false;
   Table<ir::VariableId, std::vector<abi::Descriptor>> arrays_;
   std::vector<abi::Binding> bindings_;
 };

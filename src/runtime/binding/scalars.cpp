@@ -3,7 +3,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "ir/fail.h"
+#include "base/fail.h"
 
 namespace weft::binding {
 namespace {

@@ -23,6 +23,10 @@ class NumberWords {
   size_t count_;
 };
 
+bool has_string(Words decoration) {
+  return decoration[0] == spv::DecorationUserSemantic || decoration[0] == spv::DecorationUserTypeGOOGLE;
+}
+
 }  // namespace
 
 std::vector<u32> words_of(std::string_view text) {
@@ -128,6 +132,21 @@ void Assembler::set_pointer_stride(u32 pointer, u32 stride) {
   u32& given = known(spv::OpDecorate, pointer, {});
   if (given == 0) decorate(pointer, {spv::DecorationArrayStride, given = stride});
   if (given != stride) fail_unsupported("pointers to one type that move by two strides cannot be written");
+}
+
+void Assembler::decorate(u32 id, Words decoration) {
+  const u32 opcode = decoration[0] == spv::DecorationCounterBuffer ? spv::OpDecorateId : spv::OpDecorate;
+  annotations_.add(has_string(decoration) ? u32{spv::OpDecorateString} : opcode, {id}, decoration);
+}
+
+void Assembler::decorate_member(u32 id, u32 member, Words decoration) {
+  annotations_.add(has_string(decoration) ? spv::OpMemberDecorateString : spv::OpMemberDecorate, {id, member},
+                   decoration);
+}
+
+u32 Assembler::relax(u32 id) {
+  if (relaxed_.insert(id).second) decorate(id, {spv::DecorationRelaxedPrecision});
+  return id;
 }
 
 void Assembler::name(u32 id, std::string_view text) {

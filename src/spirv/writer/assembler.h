@@ -3,6 +3,7 @@
 
 #include <string>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "ir/module.h"
 #include "spirv/instruction.h"
@@ -58,10 +59,11 @@ class Assembler {
 
   void name(u32 id, std::string_view text);
   void name_member(u32 id, u32 member, std::string_view text);
-  void decorate(u32 id, Words decoration) { annotations_.add(spv::OpDecorate, {id}, decoration); }
-  void decorate_member(u32 id, u32 member, Words decoration) {
-    annotations_.add(spv::OpMemberDecorate, {id, member}, decoration);
-  }
+  void decorate(u32 id, Words decoration);
+  void decorate_member(u32 id, u32 member, Words decoration);
+  /// Gives a result RelaxedPrecision.
+  u32 relax(u32 id);
+  bool is_relaxed(u32 id) const { return !relaxed_.empty() && relaxed_.contains(id); }
 
   std::vector<u32> finish() const;
 
@@ -71,6 +73,7 @@ class Assembler {
 
   Section imports_, names_, annotations_;
   std::unordered_map<std::u32string, u32> known_;
+  std::unordered_set<u32> relaxed_;
   std::u32string key_;
   std::array<std::array<u32, 2>, ir::kTypeCount> scalar_types_{};
   std::array<bool, ir::kTypeCount> is_native_{};

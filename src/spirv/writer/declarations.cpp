@@ -1,5 +1,7 @@
 #include "spirv/writer/declarations.h"
 
+#include <map>
+
 #include "spirv/opcodes.h"
 
 namespace weft::spirv {
@@ -39,6 +41,19 @@ Declarations::Declarations(Assembler& assembler, const ir::Module& source)
     if (is_stage_variable(storage)) use_variable(id);
     if (ir::has_descriptor(storage) || storage == ir::Storage::Push) variable(id);
   }
+  name_counters();
+}
+
+// HLSL gives some buffers a counter in another, which the IR names by its set and binding.
+void Declarations::name_counters() {
+  std::map<ir::Decoration, u32> buffers;
+  for (const ir::VariableId id : module.variables.ids())
+    if (const ir::Variable& it = module.variables[id]; it.storage == ir::Storage::Buffer)
+      buffers[{spv::DecorationCounterBuffer, it.set, it.binding}] = variables_[id];
+  for (const ir::VariableId id : module.variables.ids())
+    for (const ir::Decoration& decoration : module.variables[id].decorations)
+      if (const auto counter = buffers.find(decoration); counter != buffers.end() && variables_[id] != 0)
+        out.decorate(variables_[id], {spv::DecorationCounterBuffer, counter->second});
 }
 
 u32 Declarations::storage_class(ir::Storage storage) const {
@@ -87,15 +102,16 @@ u32 Declarations::write_type(ir::DataTypeId id) {
     case TypeKind::Struct: return write_struct(id);
     case TypeKind::Address: {
       if (types_[data.element] != 0 || module.types[data.element].kind != TypeKind::Struct)
-        return out.pointer_type(spv::StorageClassPhysicalStorageBuffer, type(data.element));
+        return out.type(spv::OpTypePointer, {spv::StorageClassPhysicalStorageBuffer, type(data.element)}, data.stride);
       // The struct may hold this very pointer.
       const u32 pointer = out.new_id();
       out.globals.add(spv::OpTypeForwardPointer, {pointer, spv::StorageClassPhysicalStorageBuffer});
+      if (data.stride != 0) out.decorate(pointer, {spv::DecorationArrayStride, data.stride});
       forward_pointers_.push_back(id);
       return pointer;
     }
     case TypeKind::Image: {
-      const u32 dim = data.image.dim == ir::Dim::Buffer ? u32{spv::DimBuffer} : static_cast<u32>(data.image.dim);
+      const u32 dim = kDimNumbers[static_cast<u32>(data.image.dim)];
       return out.type(spv::OpTypeImage,
                       {out.scalar_type(data.image.texel, data.image.is_signed != 0), dim, data.is_depth,
                        data.image.is_arrayed, data.is_multisampled, data.is_storage ? 2U : 1U, data.image.format});
@@ -129,6 +145,31 @@ u32 Declarations::write_struct(ir::DataTypeId id) {
 const ir::DataType& Declarations::without_arrays(ir::DataTypeId id) const {
   while (is_array(module.types[id])) id = module.types[id].element;
   return module.types[id];
+}
+
+bool Declarations::needs_holder(ir::DataTypeId id) const {
+  const ir::DataType& inner = without_arrays(id);
+  if (inner.kind == TypeKind::Matrix) return inner.has_layout;
+  return inner.kind == TypeKind::Vector && inner.has_layout &&
+         inner.stride != ir::byte_size(module.types[inner.element].scalar);
+}
+
+u32 Declarations::holder(ir::DataTypeId id) {
+  if (holders_.grow_to(id) != 0) return holders_[id];
+  const ir::DataType& data = module.types[id];
+  const bool is_column = data.kind == TypeKind::Vector;
+  const u32 member = is_column ? out.type(spv::OpTypeMatrix, {type(id), 2}) : type(id);
+  const u32 block = holders_[id] = out.new_id();
+  out.globals.add(spv::OpTypeStruct, {block, member});
+  out.decorate(block, {spv::DecorationBlock});
+  out.decorate_member(block, 0, {spv::DecorationOffset, 0});
+  if (is_column) {
+    out.decorate_member(block, 0, {spv::DecorationRowMajor});
+    out.decorate_member(block, 0, {spv::DecorationMatrixStride, data.stride});
+  } else {
+    decorate_matrix(block, 0, id);
+  }
+  return block;
 }
 
 void Declarations::decorate_matrix(u32 id, u32 member, ir::DataTypeId member_type) {
@@ -210,7 +251,8 @@ u32 Declarations::variable(ir::VariableId id) {
   const u32 result = variables_[id] = out.new_id();
   out.globals.add(spv::OpVariable, {pointer, result, storage}, initialiser);
   out.name(result, source.name);
-  for (const ir::Decoration& decoration : source.decorations) out.decorate(result, decoration);
+  for (const ir::Decoration& decoration : source.decorations)
+    if (decoration[0] != spv::DecorationCounterBuffer) out.decorate(result, decoration);
   if (ir::has_descriptor(source.storage)) {
     out.decorate(result, {spv::DecorationDescriptorSet, source.set});
     out.decorate(result, {spv::DecorationBinding, source.binding});
@@ -226,6 +268,7 @@ u32 Declarations::use_variable(ir::VariableId id) {
 
 void Declarations::annotate_temporary(u32 id, const ir::Variable& source) {
   out.name(id, source.name);
+  if (ir::find_decoration(source.decorations, spv::DecorationRelaxedPrecision)) out.relax(id);
   // SPIR-V asks each variable that holds addresses whether they may alias.
   if (without_arrays(source.type).kind == TypeKind::Address) out.decorate(id, {spv::DecorationAliasedPointer});
 }

@@ -14,6 +14,10 @@ class Declarations {
   const ir::Module& module;
 
   u32 type(ir::DataTypeId id);
+  /// Whether the type is an array of matrices, a matrix or a column whose layout only a struct's member can state.
+  bool needs_holder(ir::DataTypeId id) const;
+  /// A block that starts with such a type.
+  u32 holder(ir::DataTypeId id);
   /// An integer is unsigned.
   u32 spec_value(ir::SpecId id);
   u32 signed_spec_value(ir::SpecId id);
@@ -27,6 +31,7 @@ class Declarations {
   const std::vector<u32>& interface() const { return interface_; }
 
  private:
+  void name_counters();
   u32 write_type(ir::DataTypeId id);
   const ir::DataType& without_arrays(ir::DataTypeId id) const;
   u32 write_struct(ir::DataTypeId id);
@@ -35,7 +40,7 @@ class Declarations {
   u32 table_constant(ir::DataTypeId id, std::span<const ir::SpecId>& entries, bool& is_literal);
   u32 variable(ir::VariableId id);
 
-  Table<ir::DataTypeId, u32> types_;
+  Table<ir::DataTypeId, u32> types_, holders_;
   Table<ir::DataTypeId, u8> is_buffer_block_;
   std::vector<ir::DataTypeId> forward_pointers_;
   u32 type_depth_ = 0;

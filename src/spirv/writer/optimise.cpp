@@ -1,7 +1,8 @@
 // From SPIR-V to SPIR-V.
-#include "opt/expand.h"
-#include "opt/passes.h"
-#include "opt/pipeline.h"
+#include "compiler/pipeline.h"
+#include "lower/expand.h"
+#include "opt/rebuild.h"
+#include "opt/rounding.h"
 #include "spirv/writer/assembler.h"
 #include "spirv/writer/write.h"
 
@@ -50,43 +51,71 @@ void lower_missing_instructions(ir::Module& module) {
   for (u32 number = 0; number < ir::kOpCount; ++number)
     if (const auto op = static_cast<ir::Op>(number); is_word_only(op))
       ops.insert_if(op, [](ir::Type source, ir::Type) { return source != ir::Type::I32; });
+  ops.insert(ir::Op::Mix2x16);
   if (!has_dot_of_bytes(module.preamble))
     for (const ir::Op op : {ir::Op::Sdot4x8, ir::Op::Udot4x8, ir::Op::Sudot4x8}) ops.insert(op);
-  for (ir::Function& function : module.functions) opt::lower_ops(function, ops);
+  for (ir::Function& function : module.functions) lower::lower_ops(function, ops);
+}
+
+/// A soft double is narrowed by a routine, which cannot be decorated.
+class DoubleRounder : public ir::Rewriter {
+ public:
+  using Rewriter::Rewriter;
+
+ private:
+  void rewrite(ir::Value value) override {
+    const ir::Inst& inst = in[value];
+    if (inst.op != ir::Op::F2fRounded || in.type(inst.operand()) != ir::Type::F64) return copy(value);
+    bind(value, opt::narrow_with(b, inst.as<ir::Rounding>(), inst.type, map(inst.operand())));
+  }
+};
+
+/// The IR does not keep the types of pointer params, so a function that has any is inlined. Most need none, and are
+/// weighed for inlining by what is left of them once their locals are values.
+void prepare_calls(ir::Module& module) {
+  if (module.functions.size() == 1) return;
+  opt::pass_by_value(module);
+  opt::split_variables(module);
+  for (ir::Function& function : module.functions) {
+    function = opt::simplify(function);
+    opt::remove_dead(function);
+  }
 }
 
 void optimise_within_capabilities(ir::Module& module, const opt::Options& options) {
   lower_missing_instructions(module);
   forbid_new_capabilities(module);
-  opt::optimise(module, options);
+  compiler::optimise(module, options);
 }
 
 }  // namespace
 
-void prepare_for_gpu(ir::Module& module, const opt::Lowerings& lowerings, const opt::Options& options) {
-  // The source's functions take pointers, whose types the IR does not keep. Soft routines take values, and come later.
-  opt::inline_calls(module, opt::Inlining::Everything);
+void prepare_for_gpu(ir::Module& module, const lower::Lowerings& lowerings, const opt::Options& options) {
+  prepare_calls(module);
   optimise_within_capabilities(module, options);
   if (lowerings.empty()) return;
   // A soft conversion may need a half's bits where the source did not.
-  for (ir::Function& function : module.functions) function.lowered = {};
-  opt::lower_for_target(module, lowerings);
+  for (ir::Function& function : module.functions) {
+    function.lowered = {};
+    if (lowerings.soft_fp64) opt::rebuild<DoubleRounder>(function, {});
+  }
+  lower::lower_for_target(module, lowerings);
   optimise_within_capabilities(module, options);
 }
 
 std::vector<u32> optimise(std::span<const u32> words, const OptimiseOptions& options) {
   std::vector<ir::Module> modules;
-  for (const EntryPoint& entry : entry_points(words)) {
-    if (!options.entry_point.empty() && options.entry_point != entry.name) continue;
+  for (const EntryPoint& entry : entry_points(words, options.entry_point)) {
     modules.push_back(read(words, {.entry_point = entry.name,
                                    .fast_math = options.fast_math,
                                    .fuses = false,  // that stays the GPU's choice
                                    .keeps_unused = true,
-                                   .stage = entry.stage}));
+                                   .stage = entry.stage,
+                                   .is_for_gpu = true}));
     prepare_for_gpu(modules.back(), options.lowerings, options.passes);
   }
   if (modules.empty()) fail_invalid("there is no entry point '{}'", options.entry_point);
-  return write(modules);
+  return write(modules, words);
 }
 
 }  // namespace weft::spirv

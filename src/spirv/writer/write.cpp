@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "spirv/writer/function_writer.h"
+#include "spirv/writer/reflection.h"
 
 namespace weft::spirv {
 namespace {
@@ -44,31 +45,40 @@ void write_workgroups(Assembler& out, std::span<const Workgroup> groups) {
   out.decorate(size, {spv::DecorationBuiltIn, spv::BuiltInWorkgroupSize});
 }
 
-void write_entry_point(Declarations& declarations) {
-  constexpr u32 kModels[] = {spv::ExecutionModelGLCompute, spv::ExecutionModelVertex, spv::ExecutionModelFragment};
+void write_execution_mode(Assembler& out, u32 function, const ir::Decoration& mode) {
+  if (mode[0] != kExecutionModeFPFastMathDefault)
+    return out.execution_modes.add(spv::OpExecutionMode, {function}, mode);
+  const ir::Type type = ir::float_type(mode.at(1));
+  if (out.is_native(type))
+    out.execution_modes.add(spv::OpExecutionModeId, {function, mode[0], out.scalar_type(type), out.word(mode.at(2))});
+}
+
+WrittenEntry write_entry_point(Declarations& declarations) {
   const ir::Module& module = declarations.module;
   Assembler& out = declarations.out;
   const u32 function = declarations.function(module.entry);
   std::vector<u32> rest = words_of(module.main().name);
   rest.insert(rest.end(), declarations.interface().begin(), declarations.interface().end());
-  out.entry_points.add(spv::OpEntryPoint, {kModels[static_cast<u32>(module.stage)], function}, rest);
-  for (const ir::Decoration& mode : module.preamble.execution_modes)
-    out.execution_modes.add(spv::OpExecutionMode, {function}, mode);
+  out.entry_points.add(spv::OpEntryPoint, {kExecutionModels[static_cast<u32>(module.stage)], function}, rest);
+  for (const ir::Decoration& mode : module.preamble.execution_modes) write_execution_mode(out, function, mode);
+  return {module.main().name, kExecutionModels[static_cast<u32>(module.stage)], function};
 }
 
 }  // namespace
 
-std::vector<u32> write(std::span<const ir::Module> modules) {
+std::vector<u32> write(std::span<const ir::Module> modules, std::span<const u32> source) {
   if (modules.empty()) fail_invalid("there is no entry point");
   Assembler out(modules[0].preamble);
   std::vector<Workgroup> groups;
+  std::vector<WrittenEntry> entries;
   for (const ir::Module& module : modules) {
     Declarations declarations(out, module);
     for (const ir::FunctionId id : module.functions.ids()) FunctionWriter(declarations, id).run();
-    write_entry_point(declarations);
+    entries.push_back(write_entry_point(declarations));
     if (module.stage == ir::Stage::Compute) groups.push_back(workgroup_of(declarations));
   }
   write_workgroups(out, groups);
+  if (!source.empty()) copy_reflection(out, source, entries);
   return out.finish();
 }
 

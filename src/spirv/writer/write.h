@@ -1,23 +1,24 @@
 // IR to SPIR-V.
 #pragma once
 
+#include "lower/soft.h"
 #include "opt/options.h"
-#include "opt/soft.h"
 #include "spirv/reader.h"
 
 namespace weft::spirv {
 
 /// Optimises and lowers a module, using no type that the capabilities in its preamble do not allow.
-void prepare_for_gpu(ir::Module& module, const opt::Lowerings& lowerings = {}, const opt::Options& options = {});
+void prepare_for_gpu(ir::Module& module, const lower::Lowerings& lowerings = {}, const opt::Options& options = {});
 
 /// Writes one SPIR-V module with an entry point for each of `modules`, under the first one's preamble. They must have
-/// been through prepare_for_gpu(). Refuses, by name, what SPIR-V cannot say.
-std::vector<u32> write(std::span<const ir::Module> modules);
+/// been through prepare_for_gpu(). Refuses, by name, what SPIR-V cannot say. Any reflection that `source` embeds is
+/// kept.
+std::vector<u32> write(std::span<const ir::Module> modules, std::span<const u32> source = {});
 
 struct OptimiseOptions {
   std::string entry_point;  ///< The one to keep, or empty for all.
   bool fast_math = false;
-  opt::Lowerings lowerings;
+  lower::Lowerings lowerings;
   opt::Options passes;
 };
 

@@ -48,9 +48,9 @@ void FunctionWriter::write_if(ir::Value construct) {
   };
   const u32 no = is_empty(inst.else_body()) ? merge : out_.new_id();
   const u32 yes = is_empty(inst.body()) && no != merge ? merge : out_.new_id();
-  if (yes == merge || no == merge) frames_.back().arrivals.push_back({.target = construct, .from = block_});
+  if (yes == merge || no == merge) frames_.back().arrivals.push_back({.ways = {Way{construct}}, .from = block_});
   code_.add(spv::OpSelectionMerge, {merge, spv::SelectionControlMaskNone});
-  code_.add(spv::OpBranchConditional, {id(inst.args[0]), yes, no});
+  code_.add(spv::OpBranchConditional, {id(inst.condition()), yes, no});
   for (const auto& [label, arm] : {std::pair(yes, inst.body()), std::pair(no, inst.else_body())}) {
     if (label == merge) continue;
     begin_block(label);
@@ -64,10 +64,8 @@ void FunctionWriter::write_loop(ir::Value loop) {
   const ir::Inst& inst = f_[loop];
   const ir::ValueRange params = f_.params(loop);
   std::vector<u32> initial;
-  for (u32 i = 0; i < params.size(); ++i) {
-    adopt_pointee(params[i], inst.args[i]);
-    initial.push_back(id_as(inst.args[i], params[i]));
-  }
+  initial.reserve(params.size());
+  for (u32 i = 0; i < params.size(); ++i) initial.push_back(id_as(inst.args[i], params[i]));
   const u32 entry = block_;
   const u32 header = out_.new_id();
   const u32 body = out_.new_id();
@@ -89,64 +87,125 @@ void FunctionWriter::write_loop(ir::Value loop) {
 
   begin_block(next_trip);
   if (const std::vector<Jump>& repeats = frames_.back().repeats; !repeats.empty()) {
-    const std::vector<u32> next = join(repeats, repeats[0]);
+    const std::vector<u32> next = values_for({loop, true}, join(repeats));
     for (size_t i = 0; i < next.size(); ++i) code_.words[back_operands[i]] = next[i];
   }
   branch(header);
   close_frame();
 }
 
-ir::ValueRange FunctionWriter::receivers(const Jump& going) const {
-  return going.repeats ? f_.params(going.target) : f_[going.target].results;
+std::vector<FunctionWriter::Slot> FunctionWriter::slots_of(Way way) {
+  std::vector<Slot> slots;
+  std::map<u32, u32> counts;
+  for (const ir::Value receiver : way.repeats ? f_.params(way.target) : f_[way.target].results) {
+    const u32 type = type_of(receiver);
+    slots.emplace_back(type, counts[type]++);
+  }
+  return slots;
 }
 
 void FunctionWriter::write_jump(const ir::Inst& inst) {
-  Jump going{inst.target(), inst.op == ir::Op::Repeat};
-  if (going.target == ir::Function::kBlock) {
-    for (const ir::Value arg : inst.args) going.values.push_back(id(arg));
-    return write_return(going.values);
+  if (inst.target() == ir::Function::kBlock) {
+    std::vector<u32> results;
+    for (const ir::Value arg : inst.args) results.push_back(id(arg));
+    return write_return(results);
   }
-  for (u32 i = 0; i < inst.args.size(); ++i) {
-    const ir::Value receiver = receivers(going)[i];
-    adopt_pointee(receiver, inst.args[i]);
-    // An undefined value gets its id when its type is sure to be known.
-    going.values.push_back(f_[inst.args[i]].op == ir::Op::Undef ? 0 : id_as(inst.args[i], receiver));
-  }
+  const Way way{inst.target(), inst.op == ir::Op::Repeat};
+  const ir::ValueRange receivers = way.repeats ? f_.params(way.target) : f_[way.target].results;
+  const std::vector<Slot> slots = slots_of(way);
+  Jump going{{way}};
+  for (u32 i = 0; i < slots.size(); ++i)
+    if (f_[inst.args[i]].op != ir::Op::Undef) going.values[slots[i]] = id_as(inst.args[i], receivers[i]);
   jump(std::move(going));
 }
 
-void FunctionWriter::jump(Jump going) {
-  going.from = block_;
+/// The innermost switch or loop, or else the way's own target where a branch may lead straight there.
+FunctionWriter::Frame& FunctionWriter::first_stop(Way way) {
   Frame* stop = nullptr;
   for (size_t depth = frames_.size(); depth != 0; --depth) {
     Frame* const frame = &frames_[depth - 1];
     const bool is_loop = frame->continue_target != 0;
-    if (frame->construct == going.target && (stop == nullptr || is_loop)) stop = frame;
+    if (frame->construct == way.target && (stop == nullptr || is_loop)) stop = frame;
     if (stop == nullptr && frame->is_breakable) stop = frame;
-    if (frame->construct == going.target || is_loop) break;
+    if (frame->construct == way.target || is_loop || (stop != nullptr && f_[way.target].op != ir::Op::Loop)) break;
   }
-  const bool continues = going.repeats && stop->construct == going.target;
-  branch(continues ? stop->continue_target : stop->merge);
-  (continues ? stop->repeats : stop->arrivals).push_back(std::move(going));
+  return *stop;
 }
 
-/// At the start of the block that `arrivals` reach, the values of those that go with `wanted`.
-std::vector<u32> FunctionWriter::join(std::span<const Jump> arrivals, const Jump& wanted) {
-  std::vector<u32> joined;
+/// All its ways have the same first stop.
+void FunctionWriter::jump(Jump going) {
+  going.from = block_;
+  const Way way = *going.ways.begin();
+  Frame& stop = first_stop(way);
+  const bool continues = way.repeats && stop.construct == way.target;
+  branch(continues ? stop.continue_target : stop.merge);
+  (continues ? stop.repeats : stop.arrivals).push_back(std::move(going));
+}
+
+/// `value_of` gives 0 for an undefined value.
+u32 FunctionWriter::phi(u32 type, std::span<const Jump> arrivals, const std::function<u32(const Jump&)>& value_of) {
   std::vector<u32> operands;
-  for (const ir::Value receiver : receivers(wanted)) {
-    const u32 type = type_of(receiver);
-    operands.clear();
-    bool are_equal = true;
-    for (const Jump& arrival : arrivals) {
-      const u32 value = arrival.goes_with(wanted) ? arrival.values[joined.size()] : 0;
-      operands.push_back(value != 0 ? value : out_.constant(spv::OpUndef, type));
-      are_equal &= operands.back() == operands[0];
-      operands.push_back(arrival.from);
-    }
-    joined.push_back(are_equal ? operands[0] : emit(spv::OpPhi, type, operands));
+  bool are_equal = true, are_relaxed = true;
+  for (const Jump& arrival : arrivals) {
+    const u32 value = value_of(arrival);
+    operands.push_back(value != 0 ? value : out_.constant(spv::OpUndef, type));
+    are_equal &= operands.back() == operands.front();
+    are_relaxed &= out_.is_relaxed(value);
+    operands.push_back(arrival.from);
   }
+  const u32 result = are_equal ? operands.front() : emit(spv::OpPhi, type, operands);
+  return are_relaxed ? out_.relax(result) : result;
+}
+
+/// Writes the phis of the block that `arrivals` reach.
+FunctionWriter::Jump FunctionWriter::join(std::span<const Jump> arrivals) {
+  Jump joined;
+  for (const Jump& arrival : arrivals) {
+    joined.ways.insert(arrival.ways.begin(), arrival.ways.end());
+    joined.values.insert(arrival.values.begin(), arrival.values.end());
+  }
+  for (std::pair<const Slot, u32>& slot : joined.values) {
+    slot.second = phi(slot.first.first, arrivals, [&](const Jump& arrival) {
+      const auto found = arrival.values.find(slot.first);
+      return found != arrival.values.end() ? found->second : 0;
+    });
+  }
+  if (joined.ways.size() == 1) return joined;
+  joined.way_taken = phi(word_type(), arrivals, [&](const Jump& arrival) {
+    return arrival.ways.size() == 1 ? out_.word(arrival.ways.begin()->number()) : arrival.way_taken;
+  });
   return joined;
+}
+
+FunctionWriter::Jump FunctionWriter::part_of(const Jump& joined, std::set<Way> ways) {
+  Jump part{std::move(ways), joined.way_taken};
+  for (const Way way : part.ways) {
+    if (part.values.size() == joined.values.size()) break;
+    for (const Slot& slot : slots_of(way))
+      if (const auto found = joined.values.find(slot); found != joined.values.end()) part.values.insert(*found);
+  }
+  return part;
+}
+
+std::vector<u32> FunctionWriter::values_for(Way way, const Jump& joined) {
+  std::vector<u32> values;
+  for (const Slot& slot : slots_of(way)) {
+    const auto found = joined.values.find(slot);
+    values.push_back(found != joined.values.end() ? found->second : out_.constant(spv::OpUndef, slot.first));
+  }
+  return values;
+}
+
+/// Sends on those of `joined` whose way compares so with `way`, who are `going` these ways.
+void FunctionWriter::jump_if(u32 comparison, const Jump& joined, Way way, std::set<Way> going) {
+  const u32 goes = emit(comparison, type_of(ir::Type::Bool), {joined.way_taken, out_.word(way.number())});
+  const u32 onward = out_.new_id();
+  const u32 rest = out_.new_id();
+  code_.add(spv::OpSelectionMerge, {rest, spv::SelectionControlMaskNone});
+  code_.add(spv::OpBranchConditional, {goes, onward, rest});
+  begin_block(onward);
+  jump(part_of(joined, std::move(going)));
+  begin_block(rest);
 }
 
 void FunctionWriter::close_frame() {
@@ -159,31 +218,22 @@ void FunctionWriter::close_frame() {
     return;
   }
 
-  // One jump for each destination, with the construct's own last.
-  std::vector<Jump> ways;
-  for (const Jump& arrival : frame.arrivals)
-    if (std::ranges::none_of(ways, [&](const Jump& way) { return way.goes_with(arrival); }))
-      ways.push_back({arrival.target, arrival.repeats, join(frame.arrivals, arrival)});
-  std::stable_partition(ways.begin(), ways.end(), [&](const Jump& way) { return way.target != frame.construct; });
-  std::vector<u32> is_taken;
-  for (const Jump& way : std::span(ways).first(ways.size() - 1)) {
-    std::vector<u32> operands;
-    for (const Jump& arrival : frame.arrivals)
-      operands.insert(operands.end(), {out_.literal(ir::Type::Bool, arrival.goes_with(way)), arrival.from});
-    is_taken.push_back(emit(spv::OpPhi, type_of(ir::Type::Bool), operands));
+  const Jump joined = join(frame.arrivals);
+  const Way own{frame.construct};
+  std::set<Way> left = joined.ways;
+  const bool has_own = left.erase(own) != 0;
+  // A way that can now reach a loop or an `if` goes alone. The others go together, to the next switch or loop out.
+  for (const Way way : joined.ways) {
+    if (way == own || left.size() + has_own == 1) continue;
+    const Frame& stop = first_stop(way);
+    if (stop.construct != way.target || (stop.is_breakable && stop.continue_target == 0)) continue;
+    left.erase(way);
+    jump_if(spv::OpIEqual, joined, way, {way});
   }
-
-  for (size_t i = 0; i < is_taken.size(); ++i) {
-    const u32 onward = out_.new_id();
-    const u32 rest = out_.new_id();
-    code_.add(spv::OpSelectionMerge, {rest, spv::SelectionControlMaskNone});
-    code_.add(spv::OpBranchConditional, {is_taken[i], onward, rest});
-    begin_block(onward);
-    jump(std::move(ways[i]));
-    begin_block(rest);
-  }
-  if (ways.back().target != frame.construct) return jump(std::move(ways.back()));
-  for (size_t i = 0; i < ways.back().values.size(); ++i) ids_[f_[frame.construct].results[i]] = ways.back().values[i];
+  if (!has_own) return jump(part_of(joined, std::move(left)));
+  if (!left.empty()) jump_if(spv::OpINotEqual, joined, own, std::move(left));
+  const std::vector<u32> results = values_for(own, joined);
+  for (size_t i = 0; i < results.size(); ++i) ids_[f_[frame.construct].results[i]] = results[i];
 }
 
 }  // namespace weft::spirv

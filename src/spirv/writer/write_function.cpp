@@ -1,6 +1,8 @@
 // A function's frame, its calls, and the way to each family of ops.
 #include <spirv/unified1/NonSemanticDebugPrintf.h>
 
+#include <algorithm>
+
 #include "spirv/writer/function_writer.h"
 
 namespace weft::spirv {
@@ -27,6 +29,7 @@ FunctionWriter::FunctionWriter(Declarations& declarations, ir::FunctionId id)
       function_id_(id),
       f_(module_.functions[id]),
       ids_(f_.size()),
+      components_(f_.size()),
       has_far_exit_(f_.size()) {
   for (const ir::Value value : f_.values()) {
     const ir::Inst& inst = f_[value];
@@ -45,6 +48,7 @@ void FunctionWriter::run() {
   for (const ir::Value param : f_.params())
     head.add(spv::OpFunctionParameter, {type_of(param), ids_[param] = out_.new_id()});
   head.add(spv::OpLabel, {block_ = out_.new_id()});
+  describe_merged_refs();
   write_region(ir::Function::kBody);
   for (const Section* section : {&head, &variables_, &code_}) out_.functions.append(*section);
   out_.functions.add(spv::OpFunctionEnd);
@@ -52,8 +56,9 @@ void FunctionWriter::run() {
 
 void FunctionWriter::write(ir::Value value) {
   const ir::Inst& inst = f_[value];
+  if (is_component(value)) return;
   if (ir::has(inst.op, ir::kAlu)) {
-    if (!is_deferred(value)) ids_[value] = write_alu(value);
+    if (!is_deferred(value) && !write_pack(value)) ids_[value] = write_alu(value);
     return;
   }
   if (inst.type == ir::Type::Ref) return describe_ref(value);
@@ -73,10 +78,13 @@ void FunctionWriter::write(ir::Value value) {
     case ir::Op::Spec: ids_[value] = declarations_.spec_value(ir::SpecId(inst.imm)); return;
     case ir::Op::Atomic: ids_[value] = write_atomic(inst); return;
     case ir::Op::ArrayLength: ids_[value] = write_array_length(inst); return;
+    case ir::Op::SameRef:
+    case ir::Op::Distance: ids_[value] = write_comparison(inst); return;
+    case ir::Op::F2fRounded: return;  // each store makes its own
     case ir::Op::Address:
-      if (pointees_[inst.args[0]].storage != spv::StorageClassPhysicalStorageBuffer)
-        fail_unsupported("a comparison of logical pointers cannot be written");
-      ids_[value] = write_address(pointer(inst.args[0]));
+      if (pointees_[inst.ref()].storage != spv::StorageClassPhysicalStorageBuffer)
+        fail_unsupported("the address of a logical pointer cannot be written");
+      ids_[value] = write_address(pointer(inst.ref()));
       return;
     default: ids_[value] = write_invocation(inst);
   }
@@ -101,7 +109,14 @@ u32 FunctionWriter::glsl(u32 instruction, u32 type, Words operands) {
 }
 
 u32 FunctionWriter::vector_of(u32 scalar, Words parts) {
-  return parts.size() == 1 ? parts[0] : emit(spv::OpCompositeConstruct, out_.vector_type(scalar, parts.size()), parts);
+  if (parts.size() == 1) return parts[0];
+  const u32 vector = emit(spv::OpCompositeConstruct, out_.vector_type(scalar, parts.size()), parts);
+  return std::ranges::all_of(parts, [&](u32 part) { return out_.is_relaxed(part); }) ? out_.relax(vector) : vector;
+}
+
+u32 FunctionWriter::extract(u32 type, u32 composite, u32 at) {
+  const u32 part = emit(spv::OpCompositeExtract, type, {composite, at});
+  return out_.is_relaxed(composite) ? out_.relax(part) : part;
 }
 
 // Several results travel as a struct.
@@ -118,8 +133,8 @@ void FunctionWriter::write_call(const ir::Inst& inst) {
   std::vector<u32> operands{declarations_.function(callee)};
   for (const ir::Value arg : inst.args) operands.push_back(id(arg));
   const u32 result = emit(spv::OpFunctionCall, return_type(module_.functions[callee]), operands);
-  for (u32 i = 0; i < inst.results.size(); ++i)
-    ids_[inst.results[i]] = inst.results.size() == 1 ? result : extract(type_of(inst.results[i]), result, i);
+  if (inst.results.size() != 1) return define_components(result, inst.results.to_vector(), 0);
+  ids_[inst.results[0]] = result;
 }
 
 void FunctionWriter::write_return(Words values) {

@@ -16,7 +16,7 @@ class FunctionWriter::ImageWriter {
         inst_(writer.f_[value]),
         op_(inst_.as<ir::ImageOp>()),
         rest_(inst_.args) {
-    const ir::DataTypeId data = w_.pointees_.grow_to(inst_.args[0]).data;
+    const ir::DataTypeId data = w_.pointees_.grow_to(inst_.ref()).data;
     if (!data) w_.refuse(inst_);
     is_combined_ = w_.module_.types[data].kind == ir::DataType::Kind::SampledImage;
     image_ = is_combined_ ? w_.module_.types[data].element : data;
@@ -36,7 +36,7 @@ class FunctionWriter::ImageWriter {
                       size_count(op_));
       default: break;
     }
-    operands_.push_back(take(coordinate_count(inst_.op, op_)));
+    operands_.push_back(take(coordinate_count(inst_.op, op_), op_.dim == ir::Dim::Subpass));
     if (inst_.op == ir::Op::ImageLod) return finish(spv::OpImageQueryLod, ir::Type::F32, false, 2);
     if (inst_.op == ir::Op::ImageStore) operands_.push_back(components(rest_.last(4), is_signed_));
     if (has(ir::kImageCompare)) {
@@ -51,7 +51,7 @@ class FunctionWriter::ImageWriter {
 
   u32 texel_pointer() {
     rest_ = rest_.subspan(1);
-    const u32 image = w_.pointer(inst_.args[0]);
+    const u32 image = w_.pointer(inst_.ref());
     return marked(
         w_.emit(spv::OpImageTexelPointer, w_.type_of(value_),
                 {image, take(coordinate_count(inst_.op, op_)), has(ir::kImageSample) ? take(1) : out_.word(0)}));
@@ -71,14 +71,14 @@ class FunctionWriter::ImageWriter {
   u32 load(ir::Value ref) { return marked(w_.emit(spv::OpLoad, w_.pointees_.grow_to(ref).type, {w_.pointer(ref)})); }
 
   u32 image() {
-    const u32 loaded = load(inst_.args[0]);
+    const u32 loaded = load(inst_.ref());
     return is_combined_ ? marked(w_.emit(spv::OpImage, w_.declarations_.type(image_), {loaded})) : loaded;
   }
 
   u32 sampled_image() {
-    if (inst_.args[0] == inst_.args[1]) return load(inst_.args[0]);
+    if (inst_.ref() == inst_.sampler()) return load(inst_.ref());
     const u32 type = out_.type(spv::OpTypeSampledImage, {w_.declarations_.type(image_)});
-    return marked(w_.emit(spv::OpSampledImage, type, {image(), load(inst_.args[1])}));
+    return marked(w_.emit(spv::OpSampledImage, type, {image(), load(inst_.sampler())}));
   }
 
   bool are_literal(std::span<const ir::Value> values) const {
@@ -95,6 +95,7 @@ class FunctionWriter::ImageWriter {
   u32 components(std::span<const ir::Value> values, bool is_signed) {
     const ir::Type type = w_.f_.type(values[0]);
     is_signed &= ir::is_int(type);
+    if (!is_signed && !are_constant(values)) return w_.gather(values);
     std::vector<u32> parts;
     for (const ir::Value value : values) parts.push_back(w_.stored_form(value, is_signed));
     const u32 scalar = out_.scalar_type(type, is_signed);
@@ -161,7 +162,8 @@ class FunctionWriter::ImageWriter {
 
   void finish(u32 opcode, ir::Type type, bool is_signed, u32 count) {
     const u32 scalar = out_.scalar_type(type, is_signed);
-    const u32 result = w_.emit(opcode, out_.vector_type(scalar, count), operands_);
+    const u32 result = w_.with_precision(w_.emit(opcode, out_.vector_type(scalar, count), operands_), inst_);
+    if (count > 1 && !is_signed) return w_.define_components(result, inst_.results.to_vector(), count);
     for (u32 i = 0; i < std::min(count, inst_.results.size()); ++i)
       w_.ids_[inst_.results[i]] =
           w_.from_stored_form(count == 1 ? result : w_.extract(scalar, result, i), type, is_signed);

@@ -30,8 +30,10 @@ void FunctionWriter::describe_ref(ir::Value ref) {
   } else if (inst.op == ir::Op::Deref) {
     pointee = {.storage = spv::StorageClassPhysicalStorageBuffer, .data = ir::DataTypeId(inst.imm)};
   } else if (ir::info(inst.op).imm == ir::Imm::Step || inst.op == ir::Op::Texel) {
-    type_of(inst.args[0]);  // refuses a pointer of which nothing is known
-    pointee = pointees_[inst.args[0]];
+    if (is_null(inst.ref()) && out_.preamble.addressing_model == spv::AddressingModelLogical)
+      fail_unsupported("an access through a null pointer cannot be written");
+    type_of(inst.ref());  // refuses a pointer of which nothing is known
+    pointee = pointees_[inst.ref()];
   } else {
     refuse(inst);
   }
@@ -55,14 +57,35 @@ void FunctionWriter::describe_ref(ir::Value ref) {
   pointees_.grow_to(ref) = pointee;
 }
 
-void FunctionWriter::adopt_pointee(ir::Value receiver, ir::Value given) {
-  const ir::Inst& inst = f_[given];
-  const bool is_null = inst.op == ir::Op::Deref && f_.is_constant(inst.args[0], 0);
-  if (inst.type != ir::Type::Ref || inst.op == ir::Op::Undef || is_null) return;
-  const Pointee source = pointees_.grow_to(given);
-  if (source.storage != spv::StorageClassStorageBuffer && source.storage != spv::StorageClassWorkgroup)
-    fail_unsupported("a choice between images, or between pointers to private memory, cannot be written");
-  pointees_.grow_to(receiver) = source;
+/// Returns whether that tells something new.
+bool FunctionWriter::adopt_pointee(ir::Value receiver, ir::Value given) {
+  if (f_.type(given) != ir::Type::Ref || is_null(given) || !is_described(given) || is_described(receiver)) return false;
+  const Pointee source = pointees_[given];
+  if (!is_shared_with_others(source.storage) || source.storage == spv::StorageClassUniform)
+    fail_unsupported("a choice between images, or between pointers to private or uniform memory, cannot be written");
+  pointees_[receiver] = source;
+  return true;
+}
+
+// A phi needs its type at once, but a pointer that enters a loop as null shows what it points to only further on.
+void FunctionWriter::describe_merged_refs() {
+  const auto merges_refs = [](const ir::Inst& inst) {
+    return inst.type == ir::Type::Ref &&
+           (inst.op == ir::Op::Param || inst.op == ir::Op::Result || inst.op == ir::Op::Bcsel);
+  };
+  for (bool learns = f_.contains(merges_refs); std::exchange(learns, false);) {
+    for (const ir::Value value : f_.values()) {
+      const ir::Inst& inst = f_[value];
+      const ir::ValueRange receivers = f_.receivers(value);
+      for (u32 i = 0; i < receivers.size(); ++i) learns |= adopt_pointee(receivers[i], inst.args[i]);
+      if (inst.type != ir::Type::Ref || inst.op == ir::Op::Undef || is_described(value)) continue;
+      if (inst.op == ir::Op::Bcsel) {
+        learns |= adopt_pointee(value, inst.if_true()) || adopt_pointee(value, inst.if_false());
+      } else if (!merges_refs(inst) && (inst.args.empty() || inst.op == ir::Op::Deref || is_described(inst.ref()))) {
+        describe_ref(value);
+      }
+    }
+  }
 }
 
 u32 FunctionWriter::root_pointer(ir::Value ref) {
@@ -75,16 +98,36 @@ u32 FunctionWriter::root_pointer(ir::Value ref) {
         declarations_.annotate_temporary(ids_[ref], module_.variables[ir::VariableId(inst.imm)]);
       }
       return ids_[ref];
-    case ir::Op::Deref: return write_deref(inst.args[0], type_of(ref));
-    case ir::Op::Texel: return write_texel_pointer(ref);
-    case ir::Op::Neighbour: {
-      const u32 stride = inst.as<ir::Step>().index;
-      if (stride != 0) out_.set_pointer_stride(type_of(ref), stride);
-      return emit(spv::OpPtrAccessChain, type_of(ref), {pointer(inst.args[0]), stored_form(inst.args[1], true)});
+    case ir::Op::Deref: {
+      const ir::DataTypeId data(inst.imm);
+      if (!declarations_.needs_holder(data)) return write_deref(inst.operand(), type_of(ref));
+      const u32 holder = out_.pointer_type(spv::StorageClassPhysicalStorageBuffer, declarations_.holder(data));
+      std::vector<u32> path{write_deref(inst.operand(), holder), out_.word(0)};
+      if (module_.types[data].kind == ir::DataType::Kind::Vector) path.push_back(out_.word(0));
+      return emit(spv::OpAccessChain, type_of(ref), path);
     }
+    case ir::Op::Texel: return write_texel_pointer(ref);
+    case ir::Op::Neighbour: return write_neighbour(ref);
     case ir::Op::Undef: fail_unsupported("an access through an undefined pointer cannot be written");
     default: return ids_[ref];
   }
+}
+
+// The stride belongs to the pointer's type, and only an address can be cast to a type with another.
+u32 FunctionWriter::write_neighbour(ir::Value ref) {
+  const ir::Inst& inst = f_[ref];
+  const u32 stride = inst.as<ir::Step>().index;
+  const u32 base = pointer(inst.ref());
+  const u32 count = stored_form(inst.index(), true);
+  const Pointee& pointee = pointees_[ref];
+  if (stride != 0 && pointee.storage == spv::StorageClassPhysicalStorageBuffer &&
+      !declarations_.needs_holder(pointee.data)) {
+    const u32 strided = out_.type(spv::OpTypePointer, {pointee.storage, pointee.type}, stride);
+    const u32 moved = emit(spv::OpPtrAccessChain, strided, {emit(spv::OpBitcast, strided, {base}), count});
+    return emit(spv::OpBitcast, type_of(ref), {moved});
+  }
+  if (stride != 0) out_.set_pointer_stride(type_of(ref), stride);
+  return emit(spv::OpPtrAccessChain, type_of(ref), {base, count});
 }
 
 u32 FunctionWriter::pointer(ir::Value ref) {
@@ -93,9 +136,9 @@ u32 FunctionWriter::pointer(ir::Value ref) {
   if (pointees_[ref].block == block_) return ids_[ref];
   std::vector<u32> operands;
   ir::Value root = ref;
-  for (; is_chain_step(f_[root].op); root = f_[root].args[0]) {
+  for (; is_chain_step(f_[root].op); root = f_[root].ref()) {
     const ir::Inst& step = f_[root];
-    operands.push_back(step.op == ir::Op::Member ? out_.word(step.as<ir::Step>().index) : id(step.args[1]));
+    operands.push_back(step.op == ir::Op::Member ? out_.word(step.as<ir::Step>().index) : id(step.index()));
   }
   operands.push_back(root == ref ? root_pointer(root) : pointer(root));
   std::ranges::reverse(operands);
@@ -119,7 +162,7 @@ u32 FunctionWriter::visibility_scope() {
 
 // The IR does not say which accesses a barrier orders, so under Vulkan's memory model it orders all that it can.
 std::vector<u32> FunctionWriter::memory_operands(const ir::Inst& access, ir::Type scalar) {
-  const Pointee& pointee = pointees_[access.args[0]];
+  const Pointee& pointee = pointees_[access.ref()];
   const bool is_volatile = (access.flags & ir::kVolatile) != 0;
   std::vector<u32> operands{is_volatile && !pointee.is_declared_coherent ? u32{spv::MemoryAccessVolatileMask} : 0};
   if (pointee.storage == spv::StorageClassPhysicalStorageBuffer) {
@@ -143,18 +186,22 @@ std::vector<u32> FunctionWriter::memory_operands(const ir::Inst& access, ir::Typ
 /// The accesses from `first` on that take each component of one vector in turn, with only pure ops between them.
 std::vector<ir::Value> FunctionWriter::whole_vector(ir::Value first) const {
   const ir::Inst& access = f_[first];
-  const ir::Inst& step = f_[access.args[0]];
-  if (step.op != ir::Op::Element || !f_.is_constant(step.args[1], 0)) return {};
-  const ir::DataType& vector = module_.types[pointees_[step.args[0]].data];
+  const ir::Inst& step = f_[access.ref()];
+  if (step.op != ir::Op::Element || !f_.is_constant(step.index(), 0)) return {};
+  const ir::DataType& vector = module_.types[pointees_[step.ref()].data];
   if (vector.kind != ir::DataType::Kind::Vector || is_held_wider(module_.types[vector.element].scalar)) return {};
+  const auto states_rounding = [&](const ir::Inst& it) {
+    return it.op == ir::Op::Store && f_[it.stored()].op == ir::Op::F2fRounded;
+  };
+  if (states_rounding(access)) return {};
   std::vector<ir::Value> run{first};
   for (ir::Value at = access.next; run.size() < module_.value_of(vector.length); at = f_[at].next) {
     const ir::Inst& next = f_[at];
     if (ir::has(next.op, ir::kPure)) continue;
-    if (next.op != access.op || next.flags != access.flags) return {};
-    const ir::Inst& next_step = f_[next.args[0]];
-    if (next_step.op != ir::Op::Element || next_step.args[0] != step.args[0] ||
-        !f_.is_constant(next_step.args[1], run.size()))
+    if (next.op != access.op || next.flags != access.flags || states_rounding(next)) return {};
+    const ir::Inst& next_step = f_[next.ref()];
+    if (next_step.op != ir::Op::Element || next_step.ref() != step.ref() ||
+        !f_.is_constant(next_step.index(), run.size()))
       return {};
     run.push_back(at);
   }
@@ -162,15 +209,16 @@ std::vector<ir::Value> FunctionWriter::whole_vector(ir::Value first) const {
 }
 
 void FunctionWriter::write_load(ir::Value value) {
-  if (ids_[value] != 0) return;
   const ir::Inst& inst = f_[value];
-  const Pointee pointee = pointees_[inst.args[0]];
+  const Pointee pointee = pointees_[inst.ref()];
   const std::vector<ir::Value> run = whole_vector(value);
-  const ir::Value ref = run.empty() ? inst.args[0] : f_[inst.args[0]].args[0];
+  const ir::Value ref = run.empty() ? inst.ref() : f_[inst.ref()].ref();
   const u32 loaded = emit(spv::OpLoad, pointees_[ref].type, {pointer(ref)}, memory_operands(inst, inst.type));
-  for (u32 i = 0; i < run.size(); ++i)
-    ids_[run[i]] = from_stored_form(extract(pointee.type, loaded, i), inst.type, pointee.is_signed);
-  if (!run.empty()) return;
+  with_precision(loaded, inst);
+  if (!run.empty()) {
+    const u32 type = out_.vector_type(type_of(value), run.size());
+    return define_components(pointee.is_signed ? emit(spv::OpBitcast, type, {loaded}) : loaded, run, run.size());
+  }
   const bool is_address = module_.types[pointee.data].kind == ir::DataType::Kind::Address;
   ids_[value] = is_address ? write_address(loaded) : from_stored_form(loaded, inst.type, pointee.is_signed);
 }
@@ -179,33 +227,32 @@ void FunctionWriter::write_store(ir::Value value) {
   if (vector_stores_.empty()) vector_stores_ = whole_vector(value);
   if (!vector_stores_.empty() && value != vector_stores_.back()) return;
   const ir::Inst& inst = f_[value];
-  const Pointee pointee = pointees_[inst.args[0]];
-  ir::Value ref = inst.args[0];
+  const Pointee pointee = pointees_[inst.ref()];
+  ir::Value ref = inst.ref();
   u32 stored = 0;
   if (!vector_stores_.empty()) {
-    std::vector<u32> parts;
-    for (const ir::Value store : std::exchange(vector_stores_, {}))
-      parts.push_back(stored_form(f_[store].args[1], pointee.is_signed));
-    stored = vector_of(pointee.type, parts);
-    ref = f_[ref].args[0];
+    std::vector<ir::Value> parts;
+    for (const ir::Value store : std::exchange(vector_stores_, {})) parts.push_back(f_[store].stored());
+    ref = f_[ref].ref();
+    stored = pointee.is_signed ? emit(spv::OpBitcast, pointees_[ref].type, {gather(parts)}) : gather(parts);
   } else if (module_.types[pointee.data].kind == ir::DataType::Kind::Address) {
-    stored = write_deref(inst.args[1], pointee.type);
+    stored = write_deref(inst.stored(), pointee.type);
   } else {
-    stored = stored_form(inst.args[1], pointee.is_signed);
+    stored = stored_form(inst.stored(), pointee.is_signed);
   }
   const u32 to = pointer(ref);
-  code_.add(spv::OpStore, {to, stored}, memory_operands(inst, f_.type(inst.args[1])));
+  code_.add(spv::OpStore, {to, stored}, memory_operands(inst, f_.type(inst.stored())));
 }
 
 u32 FunctionWriter::write_atomic(const ir::Inst& inst) {
   const auto atomic = inst.as<ir::Atomic>();
-  const Pointee pointee = pointees_[inst.args[0]];
+  const Pointee pointee = pointees_[inst.ref()];
   const AtomicRow* const row = std::ranges::find_if(kAtomicRows, [&](const AtomicRow& known) {
     return known.kind == atomic.kind &&
            (known.is_float == ir::is_float(inst.type) || known.kind <= ir::AtomicKind::Exchange);
   });
   if (row == std::end(kAtomicRows)) refuse(inst);
-  std::vector<u32> operands{pointer(inst.args[0]), scope(atomic.scope), out_.word(atomic.semantics)};
+  std::vector<u32> operands{pointer(inst.ref()), scope(atomic.scope), out_.word(atomic.semantics)};
   if (atomic.kind == ir::AtomicKind::CompareExchange) {
     // A comparison that fails writes nothing, so it can only acquire.
     constexpr u32 kReleasing =
@@ -214,18 +261,27 @@ u32 FunctionWriter::write_atomic(const ir::Inst& inst) {
     operands.push_back(out_.word(acquires ? (atomic.semantics & ~kReleasing) | ir::kAcquire
                                           : atomic.semantics & spv::MemorySemanticsVolatileMask));
   }
-  if (atomic.kind != ir::AtomicKind::Load) operands.push_back(stored_form(inst.args[1], pointee.is_signed));
-  if (atomic.kind == ir::AtomicKind::CompareExchange) operands.push_back(stored_form(inst.args[2], pointee.is_signed));
+  if (atomic.kind != ir::AtomicKind::Load) operands.push_back(stored_form(inst.stored(), pointee.is_signed));
+  if (atomic.kind == ir::AtomicKind::CompareExchange)
+    operands.push_back(stored_form(inst.comparand(), pointee.is_signed));
   if (atomic.kind != ir::AtomicKind::Store)
     return from_stored_form(emit(row->opcode, pointee.type, operands), inst.type, pointee.is_signed);
   code_.add(row->opcode, operands);
   return 0;
 }
 
+u32 FunctionWriter::write_comparison(const ir::Inst& inst) {
+  const ir::Value like = is_null(inst.left()) || f_[inst.left()].op == ir::Op::Undef ? inst.right() : inst.left();
+  const std::array pointers{id_as(inst.left(), like), id_as(inst.right(), like)};
+  if (inst.op == ir::Op::SameRef) return emit(spv::OpPtrEqual, type_of(inst.type), pointers);
+  if (const u32 stride = inst.as<ir::Step>().index; stride != 0) out_.set_pointer_stride(type_of(like), stride);
+  return emit(spv::OpPtrDiff, type_of(inst.type), pointers);
+}
+
 u32 FunctionWriter::write_array_length(const ir::Inst& inst) {
-  const ir::Inst& member = f_[inst.args[0]];
+  const ir::Inst& member = f_[inst.ref()];
   if (member.op != ir::Op::Member) refuse(inst);
-  return emit(spv::OpArrayLength, word_type(), {pointer(member.args[0]), member.as<ir::Step>().index});
+  return emit(spv::OpArrayLength, word_type(), {pointer(member.ref()), member.as<ir::Step>().index});
 }
 
 void FunctionWriter::write_barrier(const ir::Inst& inst) {

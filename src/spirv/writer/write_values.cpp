@@ -7,7 +7,9 @@ namespace {
 bool is_resizing(ir::Op op) { return op == ir::Op::U2u || op == ir::Op::I2i || op == ir::Op::F2f; }
 ir::Type widened(ir::Type type) { return ir::is_float(type) ? ir::Type::F32 : ir::Type::I32; }
 /// Whether a deferred value is made in its narrow SPIR-V type. A module need not have the narrow integers at all.
-bool has_own_type(const ir::Inst& inst) { return inst.op == ir::Op::Load || inst.op == ir::Op::F2f; }
+bool has_own_type(const ir::Inst& inst) {
+  return inst.op == ir::Op::Load || inst.op == ir::Op::F2f || inst.op == ir::Op::F2fRounded;
+}
 
 }  // namespace
 
@@ -20,7 +22,7 @@ u32 FunctionWriter::type_of(ir::Type type) {
 u32 FunctionWriter::type_of(ir::Value value) {
   if (f_.type(value) != ir::Type::Ref) return type_of(f_.type(value));
   const Pointee& pointee = pointees_.grow_to(value);
-  if (pointee.storage == kNone) fail_unsupported("a variable pointer that starts as null cannot be written");
+  if (pointee.storage == kNone) fail_unsupported("a variable pointer that is only ever null cannot be written");
   return out_.pointer_type(pointee.storage, pointee.type);
 }
 
@@ -33,17 +35,19 @@ u32 FunctionWriter::constant(ir::Type type, u64 bits) {
 }
 
 bool FunctionWriter::is_deferred(ir::Value value) const {
-  return is_held_wider(f_.type(value)) && (f_[value].op == ir::Op::Load || is_resizing(f_[value].op));
+  return is_held_wider(f_.type(value)) && (has_own_type(f_[value]) || is_resizing(f_[value].op));
 }
 
 u32 FunctionWriter::id(ir::Value value) {
   const ir::Inst& inst = f_[value];
   if (inst.type == ir::Type::Ref) return pointer(value);
+  if (is_component(value)) return component_id(value);
   if (is_deferred(value)) {
     if (has_own_type(inst)) return resized(value, widened(inst.type), false);
-    const u32 wide = resized(inst.args[0], ir::Type::I32, inst.op == ir::Op::I2i);
+    const u32 wide = resized(inst.operand(), ir::Type::I32, inst.op == ir::Op::I2i);
     return emit(spv::OpBitwiseAnd, word_type(), {wide, out_.word(ir::all_ones(inst.type))});
   }
+  if (inst.op == ir::Op::F2fRounded) return write_rounded(inst);
   if (ids_[value] != 0) return ids_[value];
   return ids_[value] =
              inst.op == ir::Op::Const ? constant(inst.type, inst.imm) : out_.constant(spv::OpUndef, type_of(value));
@@ -53,7 +57,7 @@ u32 FunctionWriter::id_as(ir::Value value, ir::Value like) {
   const ir::Inst& inst = f_[value];
   if (inst.type != ir::Type::Ref) return id(value);
   if (inst.op == ir::Op::Undef) return out_.constant(spv::OpUndef, type_of(like));
-  if (inst.op == ir::Op::Deref && f_.is_constant(inst.args[0], 0))
+  if (is_null(value) && pointees_.grow_to(like).storage != spv::StorageClassPhysicalStorageBuffer)
     return out_.constant(spv::OpConstantNull, type_of(like));
   return id(value);
 }
@@ -86,17 +90,18 @@ u32 FunctionWriter::resized(ir::Value value, ir::Type type, bool extends_sign, b
 /// `value` with the SPIR-V type that it has in memory.
 u32 FunctionWriter::stored_form(ir::Value value, bool is_signed) {
   const ir::Inst& inst = f_[value];
+  if (inst.op == ir::Op::F2fRounded) return write_rounded(inst);
   const u32 type = out_.scalar_type(inst.type, is_signed);
   if (!is_held_wider(inst.type)) {
     if (!is_signed) return id(value);
     if (inst.op == ir::Op::Spec) return declarations_.signed_spec_value(ir::SpecId(inst.imm));
     return inst.op == ir::Op::Const ? out_.literal(inst.type, inst.imm, true) : emit(spv::OpBitcast, type, {id(value)});
   }
-  if (inst.op == ir::Op::Load && pointees_[inst.args[0]].is_signed == is_signed) return ids_[value];
+  if (inst.op == ir::Op::Load && pointees_[inst.ref()].is_signed == is_signed) return ids_[value];
   if (is_resizing(inst.op)) {
-    const bool widens = ir::bit_width(f_.type(inst.args[0])) < ir::bit_width(inst.type);
-    if (!widens) return resized(inst.args[0], inst.type, false, is_signed);
-    const u32 wide = resized(inst.args[0], ir::Type::I32, inst.op == ir::Op::I2i);
+    const bool widens = ir::bit_width(f_.type(inst.operand())) < ir::bit_width(inst.type);
+    if (!widens) return resized(inst.operand(), inst.type, false, is_signed);
+    const u32 wide = resized(inst.operand(), ir::Type::I32, inst.op == ir::Op::I2i);
     return emit(is_signed ? spv::OpSConvert : spv::OpUConvert, type, {wide});
   }
   return emit(ir::is_float(inst.type) ? spv::OpFConvert
@@ -109,15 +114,21 @@ u32 FunctionWriter::from_stored_form(u32 loaded, ir::Type type, bool is_signed) 
   return is_signed && !is_held_wider(type) ? emit(spv::OpBitcast, type_of(type), {loaded}) : loaded;
 }
 
+u32 FunctionWriter::write_rounded(const ir::Inst& inst) {
+  const u32 result = emit(spv::OpFConvert, out_.scalar_type(inst.type), {id(inst.operand())});
+  out_.decorate(result, {spv::DecorationFPRoundingMode, static_cast<u32>(inst.imm)});
+  return result;
+}
+
 u32 FunctionWriter::write_conversion(const ir::Inst& inst) {
   if (inst.type != ir::Type::I64 || out_.is_native(inst.type))
-    return resized(inst.args[0], inst.type, inst.op == ir::Op::I2i);
+    return resized(inst.operand(), inst.type, inst.op == ir::Op::I2i);
   if (inst.op != ir::Op::U2u) refuse(inst);
-  return vector_of(word_type(), {resized(inst.args[0], ir::Type::I32, false), out_.word(0)});
+  return vector_of(word_type(), {resized(inst.operand(), ir::Type::I32, false), out_.word(0)});
 }
 
 u32 FunctionWriter::write_bitcast(const ir::Inst& inst) {
-  const ir::Value source = inst.args[0];
+  const ir::Value source = inst.operand();
   if (!is_held_wider(inst.type) && !is_held_wider(f_.type(source)))
     return emit(spv::OpBitcast, type_of(inst.type), {id(source)});
 

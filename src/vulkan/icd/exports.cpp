@@ -5,7 +5,7 @@
 extern "C" {
 
 VkResult vk_icdNegotiateLoaderICDInterfaceVersion(uint32_t* version) {
-  // From version 5 on, the loader checks the program's API version, and does all that a driver without surfaces needs.
+  // From version 5 on, the loader checks the program's API version.
   constexpr uint32_t kOldest = 5, kNewest = 7;
   if (*version < kOldest) return VK_ERROR_INCOMPATIBLE_DRIVER;
   *version = std::min(*version, kNewest);

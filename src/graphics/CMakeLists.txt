@@ -1,0 +1,1 @@
+weft_layer(graphics USES base ir image lang builtins opt stages check runtime)

@@ -1,0 +1,2 @@
+weft_layer(image USES base ir)
+add_subdirectory(png)

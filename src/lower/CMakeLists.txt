@@ -1,0 +1,1 @@
+weft_layer(lower USES base ir builtins opt)

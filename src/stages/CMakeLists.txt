@@ -1,0 +1,1 @@
+weft_layer(stages USES base ir image lang builtins opt)

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "vulkan/newer_names.h"
+
+namespace weft::vulkan {
+
+struct Features {
+  VkPhysicalDeviceFeatures2 v10;
+  VkPhysicalDeviceVulkan11Features v11;
+  VkPhysicalDeviceVulkan12Features v12;
+  VkPhysicalDeviceVulkan13Features v13;
+  VkPhysicalDevicePipelineRobustnessFeaturesEXT pipeline_robustness;
+  VkPhysicalDeviceRobustness2FeaturesEXT robustness2;
+  VkPhysicalDeviceShaderAtomicFloatFeaturesEXT atomic_float;
+  VkPhysicalDeviceShaderAtomicFloat2FeaturesEXT atomic_float2;
+  VkPhysicalDeviceShaderSubgroupUniformControlFlowFeaturesKHR uniform_control_flow;
+  VkPhysicalDeviceTexelBufferAlignmentFeaturesEXT texel_alignment;
+  VkPhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR shared_layout;
+  VkPhysicalDeviceAttachmentFeedbackLoopLayoutFeaturesEXT feedback_loop;
+  VkPhysicalDeviceColorWriteEnableFeaturesEXT write_enable;
+  VkPhysicalDeviceConditionalRenderingFeaturesEXT conditional;
+  VkPhysicalDeviceDepthClipControlFeaturesEXT clip_control;
+  VkPhysicalDeviceDepthClipEnableFeaturesEXT clip_enable;
+  VkPhysicalDeviceExtendedDynamicStateFeaturesEXT dynamic_state;
+  VkPhysicalDeviceExtendedDynamicState2FeaturesEXT dynamic_state2;
+  VkPhysicalDeviceExtendedDynamicState3FeaturesEXT dynamic_state3;
+  VkPhysicalDeviceIndexTypeUint8FeaturesEXT byte_indices;
+  VkPhysicalDeviceLineRasterizationFeaturesEXT lines;
+  VkPhysicalDeviceMaintenance5FeaturesKHR maintenance5;
+  VkPhysicalDeviceMultiDrawFeaturesEXT multi_draw;
+  VkPhysicalDevicePrimitiveTopologyListRestartFeaturesEXT list_restart;
+  VkPhysicalDevicePrimitivesGeneratedQueryFeaturesEXT generated_query;
+  VkPhysicalDeviceProvokingVertexFeaturesEXT provoking;
+  VkPhysicalDeviceTransformFeedbackFeaturesEXT transform_feedback;
+  VkPhysicalDeviceVertexAttributeDivisorFeaturesEXT divisors;
+  VkPhysicalDeviceVertexInputDynamicStateFeaturesEXT dynamic_vertex_input;
+  VkPhysicalDeviceImage2DViewOf3DFeaturesEXT slice_views;
+  VkPhysicalDevice4444FormatsFeaturesEXT nibble_formats;
+  VkPhysicalDeviceBorderColorSwizzleFeaturesEXT border_swizzle;
+  VkPhysicalDeviceCustomBorderColorFeaturesEXT custom_border;
+  VkPhysicalDeviceNonSeamlessCubeMapFeaturesEXT cube_seams;
+  VkPhysicalDeviceComputeShaderDerivativesFeaturesKHR derivatives;
+  VkPhysicalDeviceShaderExpectAssumeFeaturesKHR expect_assume;
+  VkPhysicalDeviceShaderFloatControls2FeaturesKHR float_controls2;
+  VkPhysicalDeviceShaderMaximalReconvergenceFeaturesKHR reconvergence;
+  VkPhysicalDeviceShaderQuadControlFeaturesKHR quad_control;
+  VkPhysicalDeviceShaderRelaxedExtendedInstructionFeaturesKHR relaxed_instructions;
+  VkPhysicalDeviceShaderReplicatedCompositesFeaturesEXT replicated;
+};
+
+/// Refuses a feature that Weft lacks.
+Features enabled_features(const VkDeviceCreateInfo& info);
+
+}  // namespace weft::vulkan

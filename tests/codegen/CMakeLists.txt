@@ -1,0 +1,1 @@
+weft_tests(codegen test_support weft_codegen)

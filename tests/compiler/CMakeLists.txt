@@ -1,0 +1,1 @@
+weft_tests(compiler test_support)

@@ -1,0 +1,1 @@
+weft_tests(stages test_support weft_graphics weft_spirv)

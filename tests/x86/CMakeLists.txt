@@ -1,1 +1,0 @@
-weft_tests(x86 test_support)
