@@ -21,7 +21,7 @@ def build() -> Scene:
     heights = np.linspace(0, 3, 48)
     worm = lathe(0.01 + 0.3 * np.sqrt(1.0001 - heights / 3), heights, 16)
     along = worm["position"][:, 1] * 4
-    joints = np.int8(along)[:, None] + np.arange(4, dtype=np.int8)
+    joints = along.astype(np.int8)[:, None] + np.arange(4, dtype=np.int8)
     weights = np.maximum(2 - abs(joints - along[:, None] - 1), 0)
     bones = np.tile(np.eye(4), (300, 16, 1, 1))
     sway = 0.3 * np.sin(np.arange(16) * 0.6 + random.uniform(0, 6, (300, 1)))

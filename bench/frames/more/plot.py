@@ -1,10 +1,10 @@
 """A chart: 100 signals of 2,000 short lines each, over 2,000 long blended ones."""
 
 import numpy as np
-from scenes.kit import ALPHA, LINES, NO_DEPTH, RGBA8, Program, Scene, hue, stack
+from scenes.kit import ALPHA, LINES, NO_DEPTH, RGBA8, Program, Record, Scene, hue, stack
 
 TOLERANCE = (3.0, 40)
-LINE = dict(
+LINE: Record = dict(
     varyings="vec3 ink",
     vertex="ink = tint; gl_Position = vec4(point.x + 0.01 * time, point.y, 0, 1);",
     topology=LINES,

@@ -30,6 +30,6 @@ def build() -> Scene:
         star = stack(
             radius * np.cos(angle), random.normal(0, 0.3, count), radius * np.sin(angle), random.uniform(*sizes, count)
         )
-        shade = np.uint8(255 * np.pad(hue(radius / 20, 0.3), ((0, 0), (0, 1))))
+        shade = (255 * np.pad(hue(radius / 20, 0.3), ((0, 0), (0, 1)))).astype(np.uint8)
         s.draw(program, s.stream(star=star, shade=shade))
     return s

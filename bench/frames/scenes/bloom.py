@@ -1,7 +1,7 @@
 """Neon rings: a cheap half-float picture, five bilinear passes down, four back up, and a tone map."""
 
 import numpy as np
-from scenes.kit import ADD, D32, HEIGHT, RGBA16F, WIDTH, Program, Scene, hue, screen, torus
+from scenes.kit import ADD, D32, HEIGHT, RGBA16F, WIDTH, Program, Record, Scene, hue, screen, torus
 
 TOLERANCE = (0.1, 14)
 NEON = Program(
@@ -13,7 +13,7 @@ NEON = Program(
   gl_Position = camera * vec4(world + place.xyz, 1);""",
     "colour = vec4(glow, 1);",
 )
-TAP = dict(push="vec2 texel", shared="#define TAP(x, y) texture(source, st + texel * vec2(x, y)).rgb")
+TAP: Record = dict(push="vec2 texel", shared="#define TAP(x, y) texture(source, st + texel * vec2(x, y)).rgb")
 DOWN = screen(
     """
   vec3 inner = TAP(-1, -1) + TAP(1, -1) + TAP(-1, 1) + TAP(1, 1), edges = TAP(-2, 0) + TAP(2, 0) + TAP(0, -2) +

@@ -3,8 +3,26 @@
 Depth complexity is 3 to 4, and the road and the nearest walls cross the near plane.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
-from scenes.kit import D32, RGBA8, SKY, Array, Binding, Program, Scene, box, grid, mix, noise, stack, unit
+from scenes.kit import (
+    D32,
+    RGBA8,
+    SKY,
+    Array,
+    Binding,
+    Numbers,
+    Program,
+    Record,
+    Scene,
+    box,
+    grid,
+    mix,
+    noise,
+    stack,
+    unit,
+)
 
 TOLERANCE = (0.15, 8)
 LIT = Program(
@@ -35,7 +53,7 @@ vec3 reflected(vec3 n, vec3 v, vec3 l, vec3 diffuse, vec3 f0, float roughness) {
 )
 
 
-def material(s: Scene, seed: int, wall: tuple, courses: int, window: float) -> dict[str, Binding]:
+def material(s: Scene, seed: int, wall: Numbers, courses: int, window: float) -> dict[str, Binding]:
     """Masonry of so many courses, with 2x2 windows that take up a share of its width."""
     u, v = grid(512, 512)
     grain = noise(seed, (512, 512), 0.8)
@@ -64,7 +82,7 @@ def build() -> Scene:
             (4, (0.3, 0.32, 0.35), 4, 0.8),
         ]
     )
-    blocks = [((0, -1, -90), (120, 1, 120), paving)]
+    blocks: list[tuple[Sequence[float], Sequence[float], Record]] = [((0, -1, -90), (120, 1, 120), paving)]
     for x in (-48, -32, -16, 16, 32, 48):
         for z in range(0, -180, -20):
             height, width, wall = 3 * random.integers(2, 7), random.uniform(6, 7.5), walls[random.integers(3)]

@@ -8,6 +8,7 @@ from scenes.kit import (
     RGBA16F,
     SRGBA8,
     Program,
+    Record,
     Scene,
     box,
     hue,
@@ -60,9 +61,6 @@ def build() -> Scene:
     s.draw(GEOMETRY, s.stream(**placed(box(), (30, 30, 1))), marble=marble, push=(0, 0, -15, 6, 0.7, 0.6, 0.5, 0.1))
     lights = [(*random.uniform((-15, 1, -13), (15, 3.5, 8)), 7, *3 * hue(random.random(), 0.5), 0) for _ in range(32)]
     s.begin(s.picture)
-    s.draw(
-        LIGHTS,
-        lights=s.block("vec4 light[64]", lights),
-        **{name: s.sampled(image, filter=NEAREST) for name, image in targets.items()},
-    )
+    g_buffer: Record = {name: s.sampled(image, filter=NEAREST) for name, image in targets.items()}
+    s.draw(LIGHTS, lights=s.block("vec4 light[64]", lights), **g_buffer)
     return s

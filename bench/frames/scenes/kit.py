@@ -6,15 +6,16 @@ in frames.py. Constants carry Vulkan's numbers.
 
 import re
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import NDArray
 
-Array = np.ndarray
+Array = NDArray[Any]
+Numbers = float | Sequence[Any] | Array
 Record = dict[str, Any]
 Shape = dict[str, Array]  # vertex attributes by name, and "indices"
 
@@ -107,9 +108,9 @@ class Scene:
 
     def __init__(
         self,
-        eye: ArrayLike = (0, 0, 1),
-        at: ArrayLike = (0, 0, 0),
-        drift: ArrayLike = (0.1, 0, 0),
+        eye: Numbers = (0, 0, 1),
+        at: Numbers = (0, 0, 0),
+        drift: Numbers = (0.1, 0, 0),
         near: float = 0.5,
         format: int = SRGBA8,
         size: tuple[int, int] = (WIDTH, HEIGHT),
@@ -144,7 +145,7 @@ class Scene:
     def buffer(self, data: Array, usage: int, frames: int = 1) -> int:
         return self.add("buffer", data.tobytes(), usage=usage, size=data.nbytes // frames, frames=frames)
 
-    def block(self, members: str, values: ArrayLike, type: int = UNIFORM, frames: int = 1) -> Binding:
+    def block(self, members: str, values: Numbers, type: int = UNIFORM, frames: int = 1) -> Binding:
         """A block of floats. A dynamic one has a row of `values` for each offset."""
         data = np.asarray(values, np.float32)
         number = self.buffer(data, AS_STORAGE if type == STORAGE else AS_UNIFORMS, frames)
@@ -188,7 +189,7 @@ class Scene:
         chain = [pixels if pixels.ndim == 4 else pixels[None]]
         count, height, width, _ = chain[0].shape
         while mips and min(chain[-1].shape[1:3]) > 1:
-            chain.append(sum(chain[-1][:, y::2, x::2] for y in (0, 1) for x in (0, 1)) / 4)
+            chain.append(np.mean([chain[-1][:, y::2, x::2] for y in (0, 1) for x in (0, 1)], 0))
         levels = [encode(level, format) for level in chain]
         depth, layers = (count, 1) if view == "3D" else (1, count)
         image = self.add(
@@ -205,10 +206,10 @@ class Scene:
         return self.sampled(image, view, **{"address": REPEAT, "max_lod": len(levels) - 1} | sampler)
 
     def begin(
-        self, *colours: int, depth: int | None = None, resolve: int | None = None, clear: tuple = (0, 0, 0, 1)
+        self, *colours: int, depth: int | None = None, resolve: int | None = None, clear: Sequence[float] = (0, 0, 0, 1)
     ) -> None:
         """Starts a pass; with `clear=()` it draws over what the targets hold."""
-        roles = {
+        roles: Record = {
             "colours": list(colours),
             "depth": [depth] * (depth is not None),
             "resolve": [resolve] * (resolve is not None),
@@ -221,11 +222,11 @@ class Scene:
         vertices: Stream | None = None,
         instances: Stream | None = None,
         *,
-        push: Iterable = (),
+        push: Iterable[float] = (),
         first: int = 0,
         count: int = 0,
-        scissor: tuple = (),
-        offsets: tuple = (),
+        scissor: Sequence[int] = (),
+        offsets: Sequence[int] = (),
         **bindings: Binding,
     ) -> None:
         streams = [(stream, rate) for rate, stream in enumerate((vertices, instances)) if stream]
@@ -240,6 +241,7 @@ class Scene:
         size = self.records["image"][(current["colours"] + current["depth"])[0]]["size"]
         self.add(
             "draw",
+            b"",
             **{"pass": len(self.records["pass"]) - 1},
             pipeline=self.pipeline(program, streams, bindings, layout),
             set=self.once("set", items),
@@ -304,17 +306,8 @@ class Scene:
         for number, shader in enumerate(self.records["shader"]):
             source = folder / f"shader{number}.{shader['stage']}"
             source.write_text(shader["source"])
-            command = [
-                "glslangValidator",
-                "--quiet",
-                "-V",
-                "--target-env",
-                "vulkan1.2",
-                source,
-                "-o",
-                source.with_suffix(""),
-            ]
-            subprocess.run(command, check=True)
+            command = ["glslangValidator", "--quiet", "-V", "--target-env", "vulkan1.2"]
+            subprocess.run([*command, source, "-o", source.with_suffix("")], check=True)
         (folder / "scene.txt").write_text(describe(self.records))
 
 
@@ -328,11 +321,11 @@ def describe(records: dict[str, list[Record]]) -> str:
     )
 
 
-def unit(vectors: ArrayLike) -> Array:
+def unit(vectors: Numbers) -> Array:
     return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
 
 
-def look(eye: ArrayLike, at: ArrayLike) -> Array:
+def look(eye: Numbers, at: Numbers) -> Array:
     back = unit(np.subtract(eye, at))
     right = unit(np.cross((0, 1, 0), back))
     axes = np.array([right, np.cross(back, right), back])
@@ -344,7 +337,7 @@ def perspective(degrees: float, aspect: float, near: float, far: float) -> Array
     return np.array([[zoom / aspect, 0, 0, 0], [0, -zoom, 0, 0], [0, 0, depth, near * depth], [0, 0, -1, 0]])
 
 
-def stack(*channels: ArrayLike) -> Array:
+def stack(*channels: Numbers) -> Array:
     return np.stack(np.broadcast_arrays(*channels), -1)
 
 
@@ -356,7 +349,7 @@ def grid(columns: int, rows: int) -> list[Array]:
 def surface(points: Array) -> Shape:
     """Triangles over points[row, column], facing the side from which columns turn anticlockwise into rows."""
     rows, columns, _ = points.shape
-    along_v, along_u = np.gradient(points, axis=(0, 1), edge_order=min(rows, columns, 3) - 1)
+    along_v, along_u = np.gradient(points, axis=(0, 1), edge_order=2 if min(rows, columns) > 2 else 1)
     corners = np.arange(rows * columns).reshape(rows, columns)[:-1, :-1].reshape(-1, 1)
     return {
         "position": points.reshape(-1, 3),
@@ -371,7 +364,7 @@ def land(heights: Array, half: float) -> Shape:
     return surface(stack((2 * u - 1) * half, heights, (1 - 2 * v) * half))
 
 
-def lathe(radii: ArrayLike, heights: ArrayLike, sides: int) -> Shape:
+def lathe(radii: Numbers, heights: Numbers, sides: int) -> Shape:
     """A profile, listed upwards, turned about the y axis."""
     angle = np.linspace(0, 2 * np.pi, sides + 1)
     return surface(stack(np.outer(radii, np.cos(angle)), np.reshape(heights, (-1, 1)), np.outer(radii, -np.sin(angle))))
@@ -396,7 +389,7 @@ def box() -> Shape:
     return join(placed(surface(n + u * t + v * np.cross(n, t)), tangent=t) for n, t in faces)
 
 
-def placed(shape: Shape, scale: ArrayLike = 1, at: ArrayLike = 0, **constants: ArrayLike) -> Shape:
+def placed(shape: Shape, scale: Numbers = 1, at: Numbers = 0, **constants: Numbers) -> Shape:
     """Scaled and moved, with further attributes that are the same for every vertex."""
     moved = {"position": shape["position"] * scale + at, "normal": unit(shape["normal"] / scale)}
     return shape | moved | {name: np.tile(value, (len(shape["position"]), 1)) for name, value in constants.items()}
@@ -413,21 +406,19 @@ def join(shapes: Iterable[Shape]) -> Shape:
     }
 
 
-def hue(turns: ArrayLike, strength: float = 0.4) -> Array:
+def hue(turns: Numbers, strength: float = 0.4) -> Array:
     return 0.5 + strength * np.cos(2 * np.pi * np.add.outer(turns, (0, -1 / 3, -2 / 3)))
 
 
-def mix(a: ArrayLike, b: ArrayLike, share: Array) -> Array:
+def mix(a: Numbers, b: Numbers, share: Array) -> Array:
     """A colour for each element of `share`."""
     return np.add(a, np.subtract(b, a) * np.clip(share, 0, 1)[..., None])
 
 
 def noise(seed: int, shape: tuple[int, ...], smoothness: float = 1.5) -> Array:
     """Fractal noise from 0 to 1 that tiles."""
-    squares = sum(
-        f * f
-        for f in np.meshgrid(*map(np.fft.fftfreq, shape[:-1]), np.fft.rfftfreq(shape[-1]), indexing="ij", sparse=True)
-    )
+    frequencies = [*(np.fft.fftfreq(side, 1) for side in shape[:-1]), np.fft.rfftfreq(shape[-1], 1)]
+    squares = sum(f * f for f in np.meshgrid(*frequencies, indexing="ij", sparse=True))
     spectrum = np.fft.rfftn(np.random.default_rng(seed).normal(size=shape)) * (squares + (2 / shape[-1]) ** 2) ** (
         -smoothness / 2
     )

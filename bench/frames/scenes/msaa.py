@@ -1,10 +1,10 @@
 """Big wheels as a design program shows them: thin parts and lines, multisampled four times and resolved."""
 
 import numpy as np
-from scenes.kit import D32, LINES, RGBA8, Program, Scene, box, hue, join, placed, stack, torus
+from scenes.kit import D32, LINES, RGBA8, Program, Record, Scene, box, hue, join, placed, stack, torus
 
 TOLERANCE = (0.6, 22)
-WHEEL = dict(
+WHEEL: Record = dict(
     push="vec3 hub; float speed; vec3 tint",
     shared="""
 vec4 place(vec3 p) { return camera * vec4(hub + vec3(turn(speed * time) * p.xy, p.z), 1); }""",

@@ -1,10 +1,10 @@
 """Five fires at dusk: layer upon layer of large blended sprites."""
 
 import numpy as np
-from scenes.kit import ADD, ALPHA, NEITHER, RGBA8, STRIP, Program, Scene, grid, noise, screen, stack
+from scenes.kit import ADD, ALPHA, NEITHER, RGBA8, STRIP, Program, Record, Scene, grid, noise, screen, stack
 
 TOLERANCE = (0.1, 5)
-SPRITE = dict(
+SPRITE: Record = dict(
     varyings="vec2 st, vec4 tint",
     push="vec4 young, old; float source, rise, spread, size",
     vertex="""

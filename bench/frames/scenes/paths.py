@@ -15,13 +15,14 @@ from scenes.kit import (
     STRIP,
     ZERO,
     Program,
+    Record,
     Scene,
     hue,
     stack,
 )
 
 TOLERANCE = (0.2, 25)
-PATH = dict(
+PATH: Record = dict(
     push="vec4 placing, inner, outer",
     cull=NEITHER,
     depth=NO_DEPTH,

@@ -1,7 +1,7 @@
 """A colonnade in the sun: a 2048x2048 depth-only pass, then nine filtered comparisons a pixel."""
 
 import numpy as np
-from scenes.kit import D32, LESS_OR_EQUAL, SKY, SUN, Program, Scene, box, hue, join, lathe, look, placed, sphere
+from scenes.kit import D32, LESS_OR_EQUAL, SKY, SUN, Program, Scene, Stream, box, hue, join, lathe, look, placed, sphere
 
 TOLERANCE = (0.1, 36)
 OBJECT = "mat4 light; vec4 offset, tint"
@@ -31,7 +31,9 @@ def build() -> Scene:
     shaft = lathe(0.4 - 0.015 * height + 0.2 * np.exp(-4 * np.minimum(height, 5 - height)), height, 24)
     column = s.stream(**join([shaft, placed(box(), (0.7, 0.15, 0.7), (0, 5.05, 0)), placed(box(), (0.7, 0.2, 0.7))]))
     beam, ball = s.stream(**placed(box(), (0.25, 0.2, 21))), s.stream(**placed(sphere(24), 0.6))
-    objects = [(s.stream(**placed(box(), (25, 1, 25))), (0, -1, 0, 0, 0.7, 0.62, 0.5, 1))]
+    objects: list[tuple[Stream, tuple[float, ...]]] = [
+        (s.stream(**placed(box(), (25, 1, 25))), (0, -1, 0, 0, 0.7, 0.62, 0.5, 1))
+    ]
     for x in range(-20, 21, 5):
         objects += [(column, (x, 0, z, 0, 0.85, 0.82, 0.75, 1)) for z in range(20, -21, -5)] + [
             (beam, (x, 5.35, 0, 0, 0.5, 0.25, 0.12, 1))

@@ -37,11 +37,9 @@ SKY_BOX = screen("colour = vec4(texture(heavens, ray_at(st)).rgb, 1);")
 
 def heavens() -> Array:
     a, b = (2 * t - 1 for t in grid(256, 256))
-    rays = unit(
-        np.array(
-            [stack(*face) for face in ((1, -b, -a), (-1, -b, a), (a, 1, b), (a, -1, -b), (a, -b, 1), (-a, -b, -1))]
-        )
-    )
+    one = np.ones_like(a)
+    faces = (one, -b, -a), (-one, -b, a), (a, one, b), (a, -one, -b), (a, -b, one), (-a, -b, -one)
+    rays = unit(np.array([stack(*face) for face in faces]))
     up = np.maximum(rays[..., 1], 0)
     x, z = ((rays[..., axis] / (up + 0.25) * 150).astype(int) % 512 for axis in (0, 2))
     return mix(

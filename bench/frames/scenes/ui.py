@@ -1,5 +1,6 @@
 """A desktop of scrolling lists: 2,000 small scissored and blended draws of rounded rectangles and text."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -14,6 +15,7 @@ from scenes.kit import (
     WIDTH,
     Array,
     Program,
+    Record,
     Scene,
     grid,
     hue,
@@ -22,7 +24,7 @@ from scenes.kit import (
 )
 
 TOLERANCE = (0.1, 6)
-WIDGET = dict(
+WIDGET: Record = dict(
     push="vec4 rect, tint; float scroll, radius, softness",
     topology=STRIP,
     cull=NEITHER,
@@ -46,7 +48,7 @@ TEXT = Program(
     "vec2 st",
     "st = uv; gl_Position = place(position);",
     "colour = vec4(tint.rgb, tint.a * texture(atlas, st).r);",
-    **WIDGET | {"topology": TRIANGLES},
+    **Record(WIDGET, topology=TRIANGLES),
 )
 WALLPAPER = screen("colour = vec4(mix(vec3(0.1, 0.3, 0.5), vec3(0.7, 0.35, 0.4), dot(st, vec2(0.5))), 1);")
 
@@ -71,10 +73,17 @@ def build() -> Scene:
         uv=((stack(letters % 16, letters // 16)[:, None] + corners) / (16, 8)).reshape(-1, 2),
     )
 
-    def box(rect: tuple, tint: tuple, clip: tuple, scroll: float = 0, radius: float = 4, softness: float = 1) -> None:
+    def box(
+        rect: Sequence[float],
+        tint: Sequence[float],
+        clip: Sequence[int],
+        scroll: float = 0,
+        radius: float = 4,
+        softness: float = 1,
+    ) -> None:
         s.draw(BOX, count=4, scissor=clip, push=(*rect, *tint, scroll, radius, softness))
 
-    def text(x: int, y: int, length: int, clip: tuple, scroll: float = 0) -> None:
+    def text(x: int, y: int, length: int, clip: Sequence[int], scroll: float = 0) -> None:
         first = int(random.integers(450))
         s.draw(
             TEXT,
