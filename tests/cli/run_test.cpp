@@ -171,7 +171,7 @@ TEST_F(RunTest, RefusesTextThatWouldBeMisread) {
   EXPECT_CONTAINS(refusal_of("a.csv", "1,2\n3\n4,5,6\n"), "the rows of a.csv have 2 values, but line 2 has 1");
   EXPECT_CONTAINS(refusal_of("a.csv", "1,5;2,5\n"), "no comma within a number");
   EXPECT_CONTAINS(refusal_of("a.csv", "\"1,000\",2\n"), "no comma within a number");
-  EXPECT_CONTAINS(refusal_of("a.csv", "x,y\n1,2\n"), "leave out any header");
+  EXPECT_CONTAINS(refusal_of("a.csv", "x,y\n1,z\n"), "`z` in a.csv, line 2, is not a number");
   EXPECT_CONTAINS(refusal_of("a.txt", std::string("\xff\xfe"
                                                   "1\0",
                                                   4)),

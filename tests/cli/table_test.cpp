@@ -31,6 +31,22 @@ TEST(Table, ReadsWhatCanMeanOnlyOneThing) {
   EXPECT_EQ(cells_of("a.csv", "1,0.5\n1,234.5\n"), "1 0.5 1 234.5 ");
 }
 
+TEST(Table, PassesOverATitleAndTheNamesOfColumns) {
+  for (const char* text : {"x,y\n1,2\n3,4\n", "\"x\";\"y\"\r\n1;2\r\n3;4\r\n", "Run 12, wind tunnel\n\nx;y\n1;2\n3;4",
+                           "Points,\n,\nx (m),y (m)\n1,2\n3,4", "sep=;\n1;2\n3;4", "x y\n1 2\n3 4",
+                           "x,y,\n1,2,\n3,4,\n", "Heights\n\n1\n2\n3\n4", "Heights of 4 trees\n1\n2\n3\n4"})
+    EXPECT_EQ(cells_of("a.csv", text), "1 2 3 4 ") << text;
+  EXPECT_THAT(cells_of("a.csv", "Title\n\nx,y\n1,2\n3,z\n"), testing::HasSubstr("line 5,"));
+}
+
+TEST(Table, TakesNoRowForAHeading) {
+  for (const char* text : {"n/a,2\n3,4", "NA,NA\n3,4", "n/a\n2\n3", "x,y\nNA,NA\n3,4", "#N/A,#DIV/0!\n3,4",
+                           "1kg,2kg\n3,4", "about 1\n2", "NA ? 3\n4 5 6", "a,1\nb,2", "x,y\n"})
+    EXPECT_THAT(cells_of("a.csv", text), testing::HasSubstr("is not a number")) << text;
+  for (const char* text : {",x,y\n0,1,2\n1,3,4\n", ",x\n0,1\n1,3\n", "\"x\" \"y\"\n\"1\" 5 6\n\"2\" 7 8\n"})
+    EXPECT_THAT(cells_of("a.csv", text), testing::HasSubstr("row numbers")) << text;
+}
+
 TEST(Table, RefusesNumbersThatItsSeparatorsWouldSplit) {
   const std::pair<const char*, const char*> files[] = {{"a.tsv", "1,5\t2,25\n3,5\t4,75\n"},
                                                        {"a.txt", "1,5 2,25\n3,5 4,75\n"},

@@ -6,34 +6,15 @@
 
 #include "base/fail.h"
 #include "glsl/files.h"
+#include "host/data/heading.h"
+#include "host/data/lines.h"
 #include "host/data/values.h"
 
 namespace weft::host {
 namespace {
 
-constexpr size_t kNowhere = std::string_view::npos;
-
 bool is_table_file(std::string_view path) {
   return glsl::has_extension(path, ".csv") || glsl::has_extension(path, ".tsv");
-}
-
-std::string_view trimmed(std::string_view text) {
-  constexpr std::string_view kBlanks = " \t";
-  const size_t first = text.find_first_not_of(kBlanks);
-  return first == kNowhere ? text.substr(0, 0) : text.substr(first, text.find_last_not_of(kBlanks) + 1 - first);
-}
-
-std::string_view unquoted(std::string_view cell) {
-  return cell.size() >= 2 && cell.starts_with('"') && cell.ends_with('"') ? cell.substr(1, cell.size() - 2) : cell;
-}
-
-/// A line ends in LF, CR or CRLF, or in the CRCRLF that Python's csv module leaves on Windows.
-std::string_view take_line(std::string_view& text) {
-  const size_t end =
-      std::find_if(text.begin(), text.end(), [](char c) { return c == '\n' || c == '\r'; }) - text.begin();
-  const std::string_view line = text.substr(0, end), rest = text.substr(end);
-  text = rest.substr(rest.starts_with("\r\r\n") ? 3 : rest.starts_with("\r\n") ? 2 : std::min<size_t>(rest.size(), 1));
-  return line;
 }
 
 std::string_view without_empty_last_rows(std::string_view text) {
@@ -47,14 +28,6 @@ bool do_all_lines_end_in_separators(std::string_view text) {
     if (!trimmed(line).empty() && !line.starts_with("# ") && line.find_last_of(",;\t") != line.size() - 1) return false;
   }
   return true;
-}
-
-/// Calls `visit` with each piece between any of `separators`, the empty ones too.
-void for_each_piece(std::string_view text, std::string_view separators, auto visit) {
-  for (size_t end = 0; end != kNowhere; text.remove_prefix(end == kNowhere ? 0 : end + 1)) {
-    end = text.find_first_of(separators);
-    visit(text.substr(0, end));
-  }
 }
 
 size_t take_digits(std::string_view& text) {
@@ -102,15 +75,16 @@ struct LocalNumber {
 class TableParser {
  public:
   TableParser(std::string_view text, std::string_view name)
-      : name_(name),
-        is_table_(is_table_file(name)),
-        has_lines_(text.find_first_of("\r\n") != kNowhere),
-        comma_(text.find(',') == kNowhere ? ';' : ',') {
+      : name_(name), is_table_(is_table_file(name)), has_lines_(text.find_first_of("\r\n") != kNowhere) {
+    const Heading heading(text);
+    line_ = heading.line_count();
+    comma_ = text.find(',') == kNowhere ? ';' : ',';
     if (has_lines_) text = without_empty_last_rows(text);
     table.has_empty_last_column = has_lines_ && do_all_lines_end_in_separators(text);
     while (!text.empty()) read_line(take_line(text));
     if (!doubtful_.empty() && !has_plain_list_) refuse_local_number(doubtful_, doubtful_line_);
     check_rows();
+    if (!table.rows.empty()) heading.check_against(table.rows[0].width, name_);
     check_for_column_numbers();
   }
 
@@ -150,7 +124,6 @@ class TableParser {
     if (!is_number(cell))
       refuse(cell, line_,
              cell.find_first_of(";\"") != kNowhere ? "is not a number: write no comma within a number"
-             : has_lines_ && table.cells.empty()   ? "is not a number: leave out any header"
                                                    : "is not a number");
     table.cells.push_back(cell);
   }
@@ -213,7 +186,7 @@ class TableParser {
 
   std::string_view name_;
   bool is_table_, has_lines_;
-  char comma_;  // With both, the semicolons stay to be refused.
+  char comma_ = ',';  // With both, the semicolons stay to be refused.
   u64 line_ = 0;
   u64 blank_line_ = 0, inner_blank_line_ = 0, blank_tab_line_ = 0, first_tab_gap_ = 0;
   // A field that could be one number is refused, unless another shows that fields hold lists.
