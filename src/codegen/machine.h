@@ -69,6 +69,7 @@ struct OpcodeInfo {
   /// Its temporary, or else its result, starts a run of so many consecutive registers. The instructions that take a
   /// result's parts must come next, and take the first part last.
   u8 run = 1;
+  u8 latency = 0;  ///< In cycles, or 0 if scheduling must leave it in its place.
 
   constexpr bool has(Trait trait) const { return (traits & trait) != 0; }
 };

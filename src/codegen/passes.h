@@ -13,6 +13,9 @@ using UseCounts = Table<Reg, u32>;
 /// Drops the instructions that nothing depends on, and counts the uses that are left.
 UseCounts drop_unused(MachineCode& code);
 
+/// Moves instructions up, into the waits of long chains.
+void fill_stalls(MachineCode& code, const UseCounts& counts);
+
 /// Gives every operand a location, adds the moves, spills and reloads, and completes the frame.
 void allocate_registers(MachineCode& code);
 

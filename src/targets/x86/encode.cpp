@@ -167,8 +167,8 @@ void Encoder::encode_instruction() {
 #define WEFT_Move(name)        move()
   // clang-format on
   switch (mnemonic_of(*at_)) {
-#define X86(mnemonic, form, traits) \
-  case Mnemonic::mnemonic:          \
+#define X86(mnemonic, form, ...) \
+  case Mnemonic::mnemonic:       \
     return WEFT_##form(mnemonic);
 #include "targets/x86/instructions.def"
 #undef X86

@@ -34,8 +34,13 @@ constexpr codegen::OpcodeInfo describe_opcode(std::string_view name, Form form, 
   }
 }
 
+constexpr codegen::OpcodeInfo with_latency(codegen::OpcodeInfo info, u8 latency) {
+  info.latency = latency;
+  return info;
+}
+
 constexpr codegen::OpcodeInfo kOpcodes[] = {
-#define X86(mnemonic, form, traits) describe_opcode(#mnemonic, Form::form, traits),
+#define X86(mnemonic, form, latency, traits) with_latency(describe_opcode(#mnemonic, Form::form, traits), latency),
 #include "targets/x86/instructions.def"
 #undef X86
 };

@@ -59,7 +59,7 @@ enum class Form : u8 {
 // clang-format on
 
 inline constexpr Form kForms[] = {
-#define X86(mnemonic, form, traits) Form::form,
+#define X86(mnemonic, form, ...) Form::form,
 #include "targets/x86/instructions.def"
 #undef X86
 };

@@ -53,7 +53,9 @@ ir::OpSet scalar_only_ops() {
 template <const codegen::Architecture& kArchitecture>
 MachineCode select_and_tidy(const ir::Function& function) {
   MachineCode code = select_instructions(kArchitecture, function);
-  sink_loads(code, drop_unused(code));
+  const codegen::UseCounts counts = drop_unused(code);
+  sink_loads(code, counts);
+  fill_stalls(code, counts);
   return code;
 }
 
