@@ -145,6 +145,7 @@ Value Builder::fold(const Inst& given) {
   if (given.flags != 0)
     inst.flags =
         is_float(inst.type) || is_float(type(args[0])) ? given.flags : given.flags & (kRelaxed | kRelaxedSigned);
+  if (inst.op == Op::Ffloor) inst.flags &= ~kPrecise;  // It is exact anyway, and a lowered fract can then share it.
   if (!folds) {
     const Value value = add(inst);
     link(value);
