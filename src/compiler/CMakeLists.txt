@@ -1,1 +1,1 @@
-weft_layer(compiler USES base ir builtins opt lower simd codegen targets interp)
+weft_layer(compiler USES base ir image builtins opt lower simd codegen targets interp)

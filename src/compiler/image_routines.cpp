@@ -14,7 +14,9 @@
 #include <utility>
 
 #include "compiler/compile.h"
+#include "compiler/mixed_batch.h"
 #include "compiler/routine.h"
+#include "compiler/routine_class_key.h"
 #include "ir/abi.h"
 
 namespace weft::compiler {
@@ -22,24 +24,6 @@ namespace {
 
 using builtins::RoutineClass;
 using builtins::RoutineKind;
-
-/// The bytes of a sampler's modes, and of a view's class.
-struct ClassKey {
-  u64 first_modes = 0;
-  u32 last_modes = 0;
-  u32 view = 0;
-
-  auto operator<=>(const ClassKey&) const = default;
-};
-
-ClassKey key_of(const abi::TexelClass& view, const abi::Sampler& sampler) {
-  static_assert(offsetof(abi::Sampler, lod_bias) == offsetof(ClassKey, view) && sizeof view == sizeof(u32));
-  ClassKey key;
-  std::memcpy(&key.first_modes, &sampler, 8);
-  std::memcpy(&key.last_modes, reinterpret_cast<const std::byte*>(&sampler) + 8, 4);
-  std::memcpy(&key.view, &view, 4);
-  return key;
-}
 
 /// What a uniform argument points to.
 template <class T>
@@ -60,6 +44,8 @@ class RoutineTable {
   };
 
   explicit RoutineTable(const RoutineKind& kind) : kind_(kind) {}
+
+  const RoutineKind& kind() const { return kind_; }
 
   /// Null until it has been added.
   const Entry* find(const abi::ImageView& view, const abi::Sampler& sampler) {
@@ -90,7 +76,7 @@ class RoutineTable {
     const abi::CallBlock layout{lanes, u32{builtins::kFirstImageOperand} + kind_.operand_count};
     const size_t count = std::popcount(kind_.results);
     if (kind_.serves_batch) {
-      std::byte* const rows = &argument<std::byte>(block, lanes, builtins::kFirstImageOperand);
+      std::byte* const rows = &argument<std::byte>(block, lanes, builtins::kBatchRows);
       std::memset(rows + kind_.operand_count * abi::Batch::kRowBytes, 0, count * abi::Batch::kRowBytes);
     } else {
       std::memset(block + layout.result(0), 0, count * layout.slot_bytes());
@@ -125,9 +111,10 @@ std::atomic<bool> has_any_failed = false;  // Cheaper to read, in a shared libra
 
 /// What a call names: its kind's routines, and their batch twins.
 struct KindTables {
-  explicit KindTables(const RoutineKind& kind) : for_vectors(kind), for_batches(kind.batch_twin()) {}
+  explicit KindTables(const RoutineKind& kind)
+      : for_vectors(kind), for_batches(kind.batch_twin(false)), for_lanes(kind.batch_twin(true)) {}
 
-  RoutineTable for_vectors, for_batches;
+  RoutineTable for_vectors, for_batches, for_lanes;
 };
 using WhichTable = RoutineTable KindTables::*;
 
@@ -165,26 +152,48 @@ template <u32 kLanes, WhichTable kWhich>
 }
 
 template <WhichTable kWhich>
-void dispatch_interpreted(const abi::Routine& /*dispatcher*/, std::byte* block) {
+void dispatch_interpreted(std::byte* block) {
   const ImageRequest request(block, abi::Routine::kInterpretedLanes, kWhich);
   const RoutineTable::Entry* entry = request.table.find(request.view, request.sampler);
   const abi::Routine& routine = *(entry != nullptr ? *entry : request.table.add(request.view, request.sampler)).routine;
   routine.interpret(routine, block);
 }
 
-template <WhichTable kWhich>
-abi::Routine dispatcher_of(const abi::Routine* batch_twin) {
-  return {
-      reinterpret_cast<const void*>(native_lanes() == 4 ? dispatch_compiled<4, kWhich> : dispatch_compiled<8, kWhich>),
-      dispatch_interpreted<kWhich>, batch_twin};
+template <u32 kLanes, bool kIsInterpreted = false>
+void dispatch_mixed(std::byte* block) {
+  constexpr WhichTable kShared = &KindTables::for_batches, kByLane = &KindTables::for_lanes;
+  serve_mixed_batch(argument<KindTables>(block, kLanes, builtins::kRoutineTable).for_vectors.kind(), block, kLanes,
+                    kIsInterpreted ? dispatch_interpreted<kShared> : dispatch_compiled<kLanes, kShared>,
+                    kIsInterpreted ? dispatch_interpreted<kByLane> : dispatch_compiled<kLanes, kByLane>);
 }
+
+template <Dispatch kInterpreted>
+abi::Routine dispatcher_of(Dispatch for_4_lanes, Dispatch for_8_lanes) {
+  return {reinterpret_cast<const void*>(native_lanes() == 4 ? for_4_lanes : for_8_lanes),
+          [](const abi::Routine& /*dispatcher*/, std::byte* block) { kInterpreted(block); }};
+}
+
+struct Dispatchers {
+  static constexpr WhichTable kVectors = &KindTables::for_vectors, kBatches = &KindTables::for_batches;
+
+  Dispatchers() {
+    vector.batch_twin = &batch;
+    vector.mixed_twin = &mixed;
+  }
+
+  abi::Routine vector =
+      dispatcher_of<dispatch_interpreted<kVectors>>(dispatch_compiled<4, kVectors>, dispatch_compiled<8, kVectors>);
+  abi::Routine batch =
+      dispatcher_of<dispatch_interpreted<kBatches>>(dispatch_compiled<4, kBatches>, dispatch_compiled<8, kBatches>);
+  abi::Routine mixed =
+      dispatcher_of<dispatch_mixed<abi::Routine::kInterpretedLanes, true>>(dispatch_mixed<4>, dispatch_mixed<8>);
+};
 
 }  // namespace
 
 builtins::ImageRoutines::Site find_image_routines(const RoutineKind& kind) {
   struct Tables {
-    abi::Routine batch_dispatcher = dispatcher_of<&KindTables::for_batches>(nullptr);
-    abi::Routine dispatcher = dispatcher_of<&KindTables::for_vectors>(&batch_dispatcher);
+    Dispatchers dispatchers;
     std::mutex mutex;
     std::map<std::tuple<ir::Op, u64, u16, u8>, KindTables> by_kind;
   };
@@ -192,7 +201,7 @@ builtins::ImageRoutines::Site find_image_routines(const RoutineKind& kind) {
   static auto* const tables = new Tables;
   const std::lock_guard lock(tables->mutex);
   const std::tuple key(kind.op, ir::to_imm(kind.image), kind.float_operands, kind.results);
-  return {&tables->dispatcher, &tables->by_kind.try_emplace(key, kind).first->second};
+  return {&tables->dispatchers.vector, &tables->by_kind.try_emplace(key, kind).first->second};
 }
 
 void throw_if_sampling_failed() {

@@ -100,6 +100,7 @@ void Machine::run(const Action& action) {
     case Op::CallPure: return run_routine(action);
     case Op::Barrier:
     case Op::Fence: return run_fence(action.inst->as<ir::Fence>());
+    case Op::Cold: return;
     case Op::Ballot:
     case Op::ReadFirst:
     case Op::Shuffle:

@@ -84,7 +84,7 @@ struct Reduction {
 struct RoutineCall {
   u32 uniform_args = 0;   ///< A bit for each argument that the routine takes as one scalar for all its lanes.
   u16 uses_quads = 0;     ///< Whether the routine reads the arguments of the other lanes of a quad, active or not.
-  u8 has_batch_twin = 0;  ///< Whether abi::Routine::batch_twin can stand for it.
+  u8 has_batch_twin = 0;  ///< Whether the twins in its abi::Routine can stand for it.
   u8 serves_batch = 0;    ///< Whether it is such a twin. The workgroup meets at it as at a barrier, and calls it once.
 
   bool is_uniform(size_t argument) const { return (uniform_args >> argument & 1) != 0; }

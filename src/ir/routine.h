@@ -30,12 +30,15 @@ struct CallBlock {
 /// The calls of many invocations, made at once. A routine's *batch twin* takes its uniform arguments, then the address
 /// of some rows, and then a count of invocations, which is a multiple of kLanesAtOnce. A row has a word for each
 /// invocation. The other arguments come first, then the results, and then rows for the twin's own use.
+///
+/// Its *mixed twin* serves invocations whose uniform arguments differ. It takes a further word, with a bit for each
+/// such argument, or *key*, which is then the address of a row of its values.
 struct Batch {
   static constexpr u32 kLanesAtOnce = 8;  ///< The twin's subgroup, on any CPU.
   static constexpr u32 kMostLanes = 256;
   /// A cache line more than a row needs, so that an invocation's words do not all fall in one set of the cache.
   static constexpr u32 kRowBytes = 4 * kMostLanes + 64;
-  static constexpr u32 kWorkRows = 20;
+  static constexpr u32 kWorkRows = 25;
 };
 
 /// What a call's address points to. compiler::Routine makes one.
@@ -45,6 +48,7 @@ struct Routine {
   const void* code = nullptr;  ///< Takes a CallBlock of the CPU's own lane count.
   void (*interpret)(const Routine& routine, std::byte* block) = nullptr;
   const Routine* batch_twin = nullptr;
+  const Routine* mixed_twin = nullptr;
 };
 
 }  // namespace weft::abi

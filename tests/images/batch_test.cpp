@@ -118,6 +118,72 @@ TEST(Batch, MeasuresAQuadsStepsOnEachLanesOwnFace) {
       difference(given_steps, run(shader_of("samplerCube", "result = texture(T, at.xyz)"), dispatch, Engine::Jit)), "");
 }
 
+TEST(Batch, GivesEachLaneItsOwnDescriptors) {
+  Dice dice(1);
+  const image::Format* const halves = image::find_format("rgba16f");
+  // The first four are of one class.
+  const std::array images{random_image({kBytes, {60, 37, 1}, 6}, dice), random_image({kBytes, {9, 64, 1}, 3}, dice),
+                          random_image({kBytes, {16, 16, 1}, 5}, dice), random_image({kBytes, {3, 2, 1}, 2}, dice),
+                          random_image({kBytes, {30, 20, 1}, 1}, dice), random_image({kBytes, {8, 50, 1}, 1}, dice),
+                          random_image({halves, {12, 21, 1}, 1}, dice), random_image({halves, {40, 7, 1}, 1}, dice)};
+  std::array<abi::ImageView, images.size() + 1> views{};
+  std::array<abi::Sampler, views.size()> samplers;
+  for (u32 i = 0; i < views.size(); ++i) {
+    views[i] = i < images.size() ? images[i].view() : abi::kNullImage;
+    samplers[i] = kTrilinear;
+    samplers[i].lod_bias = static_cast<float>(i) / 4;
+  }
+  const Dispatch dispatch = with_images(
+      {.buffers = {stamps_on_planes(dice), Buffer(ir::Type::F32, 4 * kInvocations)}, .groups = {kGroups, 1, 1}}, views,
+      samplers);
+  // Each 64 invocations change their index at another pace, and within another range.
+  const ir::Module shader = from_glsl(R"(
+    #extension GL_NV_compute_shader_derivatives : require
+    #extension GL_EXT_nonuniform_qualifier : require
+    layout(local_size_x = 16, derivative_group_linearNV) in;
+    layout(binding = 0) buffer In { vec4 places[]; };
+    layout(binding = 1) buffer Out { vec4 results[]; };
+    layout(binding = 2) uniform sampler2D both[9];
+    layout(binding = 2) uniform texture2D images[9];
+    layout(binding = 2) uniform sampler samplers[9];
+    const uvec3 kWays[] = {{0, 0, 4}, {2, 0, 4}, {3, 0, 9}, {0, 0, 9}, {2, 4, 2}, {5, 0, 9}, {1, 6, 2}, {2, 6, 3}, {4, 0, 4}};
+    void main() {
+      const uint id = gl_GlobalInvocationID.x;
+      const uvec3 way = kWays[id / 64];
+      const uint i = way.y + ((id >> way.x) * 0x9e3779b9 >> 16) % way.z;
+      const vec4 at = places[id];
+      results[id] = texture(both[nonuniformEXT(i)], at.xy) + 2 * textureLod(both[nonuniformEXT(i)], at.zw, at.x) +
+                    3 * texture(sampler2D(images[nonuniformEXT(i)], samplers[1]), at.yz) +
+                    4 * textureLod(sampler2D(images[0], samplers[nonuniformEXT(i)]), at.xw, 1) +
+                    5 * texelFetch(both[nonuniformEXT(i)], ivec2(id & 1, id >> 1 & 1) + ivec2(id >> 1 & 2, 0), 0) +
+                    6 * textureGather(both[nonuniformEXT(i)], at.wz);
+    })");
+  const std::vector<image::Texel> results = run_everywhere(shader, dispatch)[1].as<image::Texel>();
+  EXPECT_GT(std::set(results.begin(), results.end()).size(), kInvocations / 2);
+}
+
+TEST(Batch, KeepsInfiniteHalvesFromSpreading) {
+  const image::HostImage image({image::find_format("rgba16f"), {4, 4, 1}, 1, 1, nullptr, 1, abi::Margin::Readable});
+  std::ranges::fill(image.contents(), std::byte{0xff});
+  for (u32 y = 0; y < 4; ++y)
+    for (u32 x = 0; x < 4; ++x)
+      encode_texel(*image.format, texel_of({x == 1 && y == 1 ? INFINITY : 2, -0.0, static_cast<float>(x + 4 * y), 1}),
+                   image.texel(0, 0, {x, y, 0}));
+  std::vector<std::array<float, 4>> places(kInvocations), expected(kInvocations);
+  for (u32 i = 0; i < kInvocations; ++i) {
+    const float x = static_cast<float>(i % 7) / 2, y = static_cast<float>(i / 7 % 7) / 2;
+    places[i] = {(x + 0.5F) / 4, (y + 0.5F) / 4};
+    expected[i] = {std::abs(x - 1) < 1 && std::abs(y - 1) < 1 ? INFINITY : 2, 0, x + 4 * y, 1};
+  }
+  const std::array views{image.view()};
+  const abi::Sampler sampler{Filter::Linear, Filter::Linear, Filter::Nearest, {Wrap::ClampToEdge, Wrap::ClampToEdge}};
+  const Buffers out = run_everywhere(
+      shader_of("sampler2D", "result = textureLod(T, at.xy, 0)"),
+      with_images({.buffers = {places, Buffer(ir::Type::F32, 4 * kInvocations)}, .groups = {kGroups, 1, 1}}, views,
+                  {&sampler, 1}));
+  EXPECT_EQ(difference({expected}, {out[1]}), "");
+}
+
 TEST(Batch, LeavesTheShadersControlFlowAsItWas) {
   const ir::Module shader = shader_of("sampler2D", R"(
       for (int i = 0; i < results.length() % 7 + 2; ++i) result = result.yzwx * at + texture(T, at.xy + i * result.xy);

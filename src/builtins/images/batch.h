@@ -56,7 +56,7 @@ class Batch {
  private:
   ULong address_of(const Int& place) const { return rows_ + convert<u64>(convert<u32>(place)); }
 
-  std::vector<ir::Value> shared_;
+  std::vector<ir::Value> args_;
   ULong rows_;
   Int vector_count_;
 };

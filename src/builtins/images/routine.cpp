@@ -28,7 +28,7 @@ Floats routine_results(const RoutineClass& routine, const Bool& is_active, ir::A
 }
 
 void serve_batch(const Batch& batch) {
-  if (batch.routine.is_ever_linear()) return filter_batch(batch);
+  if (batch.routine.is_ever_linear() && !batch.routine.kind.has_lane_descriptors) return filter_batch(batch);
   batch.for_each([&](const Int& vector) {
     const Int place = Batch::place_of(vector);
     batch.give(place, routine_results(batch.routine, true, batch.arguments(place)));
@@ -38,11 +38,9 @@ void serve_batch(const Batch& batch) {
 }  // namespace
 
 ir::RoutineCall RoutineKind::call() const {
-  if (serves_batch) return {.uniform_args = (1 << (kFirstImageOperand + 2)) - 1, .serves_batch = 1};
-  const bool has_level = (image.operands & (ir::kImageLod | ir::kImageGrad)) != 0;
-  return {.uniform_args = (1 << kFirstImageOperand) - 1,
-          .uses_quads = op == ir::Op::ImageLod || (op == ir::Op::ImageSample && !has_level),
-          .has_batch_twin = 1};
+  if (serves_batch)
+    return {.uniform_args = (2U << (has_lane_descriptors ? kLaneSamplers : kBatchCount)) - 1, .serves_batch = 1};
+  return {.uniform_args = (1 << kFirstImageOperand) - 1, .uses_quads = uses_quads(), .has_batch_twin = 1};
 }
 
 RoutineClass RoutineClass::canonical() const {
@@ -83,6 +81,7 @@ ir::Function build_routine(const RoutineClass& routine) {
   std::vector<ir::Type> types{ir::Type::Bool};
   types.resize(1 + kFirstImageOperand, ir::Type::I64);
   if (kind.serves_batch) types.insert(types.end(), {ir::Type::I64, ir::Type::I32});
+  if (kind.has_lane_descriptors) types.insert(types.end(), 2, ir::Type::I64);
   for (u32 i = 0; !kind.serves_batch && i < kind.operand_count; ++i)
     types.push_back(kind.is_float_operand(i) ? ir::Type::F32 : ir::Type::I32);
 

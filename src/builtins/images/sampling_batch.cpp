@@ -68,7 +68,8 @@ class BatchFilter {
     kOffsets = kProbeSteps + 2,
     kShares = kOffsets + 4,
     kSecondLevel = kShares + 3,
-    kRowCount = kSecondLevel + 4,
+    kColumns = kSecondLevel + 4,
+    kRowCount = kColumns + Batch::kLanes,
   };
   static_assert(kRowCount <= abi::Batch::kWorkRows);
 
@@ -175,7 +176,7 @@ class BatchFilter {
   /// Gives the vectors that have another probe.
   Vectors take_round(const Vectors& vectors, const Round& round) {
     Var<UInt> awkward = routine_.has_levels ? mixed_ & vectors : UInt(0), off_centre, unfinished;
-    bool looks_for_centres = false;
+    bool looks_for_centres = false, has_columns = false;
     for_each_sample(vectors, [&](const Sample& sample) {
       const Filter::Footprint footprint = locate(sample, shared_level(sample, round), round);
       const Ints offsets = sample.filter.row_offsets(footprint);
@@ -183,6 +184,7 @@ class BatchFilter {
       batch_.store_rows(row(kShares), sample.place, footprint.shares);
       awkward |= vector_if(sample.filter.reaches_edge(footprint), sample.vector);
       looks_for_centres = sample.filter.is_often_at_centres();
+      has_columns = sample.filter.has_columns();
       if (looks_for_centres) off_centre |= vector_if(footprint.is_off_centre(), sample.vector);
       if (has_probes_) unfinished |= vector_if(probes_of(sample).count > round.probe + 1, sample.vector);
     });
@@ -190,16 +192,9 @@ class BatchFilter {
     const auto filter_each = [&](const Vectors& which, auto way) {
       for_each_sample(which, [&](const Sample& sample) { keep(sample, round, way(sample)); });
     };
-    const auto offsets_of = [&](const Sample& sample) {
-      return tabulate(sample.filter.row_offset_count(),
-                      [&](u32 i) { return batch_.load<Int>(row(kOffsets + i), sample.place); });
-    };
-    const Vectors clear = vectors & ~awkward;
-    filter_each(looks_for_centres ? clear & off_centre : clear, [&](const Sample& sample) {
-      const Ints offsets = offsets_of(sample);
-      const Floats shares = batch_.load_rows(row(kShares), sample.lookup.call.axis_count(), sample.place);
-      return sample.filter.inside(shared_level(sample, round), offsets, shares);
-    });
+    const Vectors clear = vectors & ~awkward, between_texels = looks_for_centres ? clear & off_centre : clear;
+    if (has_columns) for_each_sample(between_texels, [&](const Sample& sample) { store_columns(sample, round); });
+    filter_each(between_texels, [&](const Sample& sample) { return inside(sample, round); });
     if (looks_for_centres)
       filter_each(clear & ~off_centre, [&](const Sample& sample) {
         return sample.filter.at_centre(shared_level(sample, round), offsets_of(sample)[0]);
@@ -210,6 +205,41 @@ class BatchFilter {
       return sample.filter.anywhere(locate(sample, level, round));
     });
     return unfinished;
+  }
+
+  // A sample's columns are a vector. They come back from memory transposed, with a lane for each sample again.
+  void store_columns(const Sample& sample, const Round& round) const {
+    for (u32 lane = 0; lane < Batch::kLanes; ++lane) {
+      const Int own = lane * sizeof(u32);
+      const Float share = batch_.load<Float>(row(kShares + 1), sample.place, own);
+      batch_.store(row(kColumns), sample.place * Batch::kLanes,
+                   sample.filter.columns(shared_level(sample, round), offsets_of(sample, own), share),
+                   Batch::own_word() + lane * Batch::kVectorBytes);
+    }
+  }
+  Floats load_columns(const Sample& sample) const {
+    return tabulate(Batch::kLanes, [&](u32 i) {
+      return batch_.load<Float>(row(kColumns), sample.place * Batch::kLanes,
+                                jit::lane_index() * Batch::kVectorBytes + i * sizeof(float));
+    });
+  }
+
+  Ints offsets_of(const Sample& sample, const Int& own = Batch::own_word()) const {
+    return tabulate(sample.filter.row_offset_count(),
+                    [&](u32 i) { return batch_.load<Int>(row(kOffsets + i), sample.place, own); });
+  }
+
+  Floats inside(const Sample& sample, const Round& round) const {
+    const Filter& filter = sample.filter;
+    const auto shares = [&] { return batch_.load_rows(row(kShares), sample.lookup.call.axis_count(), sample.place); };
+    if (!filter.has_columns()) {
+      const Ints offsets = offsets_of(sample);
+      return filter.inside(shared_level(sample, round), offsets, shares());
+    }
+    const Floats columns = load_columns(sample);
+    return unless_nan(filter.across(columns, shares()[0]), [&] {
+      return filter.inside_carefully(shared_level(sample, round), offsets_of(sample), shares());
+    });
   }
 
   // The first level's values wait in the rows of the results, of which there are at least as many.

@@ -49,6 +49,18 @@ Floats either(const Bool& condition, const Floats& yes, const Floats& no) {
   return tabulate(yes.size(), [&](u32 i) { return select(condition, yes[i], no[i]); });
 }
 
+Float lerp(const Float& first, const Float& second, const Float& share) { return fma(second - first, share, first); }
+
+/// Never minus zero. A NaN may only mean that a tap is infinite.
+Float last_lerp(const Float& left, const Float& right, const Float& share) { return lerp(left, right, share) + 0.0; }
+
+Floats down_then_across(std::span<const Floats> taps, const Floats& shares) {
+  return tabulate(taps[0].size(), [&](u32 i) {
+    const Float left = lerp(taps[0][i], taps[2][i], shares[1]);
+    return last_lerp(left, lerp(taps[1][i], taps[3][i], shares[1]), shares[0]);
+  });
+}
+
 }  // namespace
 
 Bool Filter::Footprint::is_off_centre() const {
@@ -65,6 +77,8 @@ Filter::Filter(const Lookup& lookup, u32 channels)
       compares_(!call_.compare.empty()),
       may_be_infinite_(reader_.has_infinities() && !compares_),
       shares_(shares_for(lookup.routine, reader_)),
+      blends_down_first_(may_be_infinite_ && shares_ == Shares::Rounded && call_.axis_count() == 2 &&
+                         modes_.reduction == Reduction::Average),
       // Most of a small level is edge.
       wraps_rows_(lookup.routine.has_levels && !modes_.is_seamless && modes_.wrap[1] != abi::Wrap::ClampToBorder &&
                   modes_.wrap[2] != abi::Wrap::ClampToBorder && !modes_along(1).has_no_edge()),
@@ -143,17 +157,22 @@ Ints Filter::row_offsets(const Footprint& footprint) const {
   });
 }
 
+/// A base, and the offset from it.
+std::pair<ULong, Int> Filter::row_of(const Level& level, const Ints& row_offsets, u32 row) const {
+  if (wraps_rows_) return {level.base, row_offsets[row]};
+  Int step = 0;
+  for (u32 axis = 1; axis < level.sides.size(); ++axis)
+    if ((row >> (axis - 1) & 1) != 0) step += level.strides[axis];
+  // Where the lanes share a pitch, every row is reached by the same offsets.
+  if (level.is_shared) return {reader_.moved(level.base, step), row_offsets[0]};
+  return {level.base, row_offsets[0] + reader_.offset_of(step)};
+}
+
 Filter::Taps Filter::load_inside(const Level& level, const Ints& row_offsets) const {
-  const u32 axes = level.sides.size();
   Taps taps;
-  for (u32 row = 0; row < 1U << (axes - 1); ++row) {
-    Int step = 0;
-    for (u32 axis = 1; axis < axes; ++axis)
-      if ((row >> (axis - 1) & 1) != 0) step += level.strides[axis];
-    // Where the lanes share a pitch, every row is reached by the same offsets.
-    const UInts words = wraps_rows_       ? reader_.load_pair(level.base, row_offsets[row])
-                        : level.is_shared ? reader_.load_pair(reader_.moved(level.base, step), row_offsets[0])
-                                          : reader_.load_pair(level.base, row_offsets[0] + reader_.offset_of(step));
+  for (u32 row = 0; row < 1U << (level.sides.size() - 1); ++row) {
+    const auto [base, offset] = row_of(level, row_offsets, row);
+    const UInts words = reader_.load_pair(base, offset);
     taps.emplace_back(words.begin(), words.begin() + reader_.word_count());
     taps.emplace_back(words.begin() + reader_.word_count(), words.end());
   }
@@ -239,6 +258,13 @@ Floats Filter::combine_slice(std::span<const Floats> taps, const Floats& shares)
     const Floats upper = row(0);
     return taps.size() == 2 ? upper : mix(upper, row(1), shares[1]);
   }
+  const Floats sums = weighted(taps, shares);
+  if (!blends_down_first_) return sums;
+  const Floats quick = down_then_across(taps, shares);
+  return tabulate(quick.size(), [&](u32 i) { return select(is_nan(quick[i]), sums[i], quick[i]); });
+}
+
+Floats Filter::weighted(std::span<const Floats> taps, const Floats& shares) const {
   return tabulate(value_count(), [&](u32 i) {
     const bool is_sum = modes_.reduction == Reduction::Average;
     Float total = is_sum ? 0 : modes_.reduction == Reduction::Min ? kInfinity : -kInfinity;
@@ -255,8 +281,28 @@ Floats Filter::combine(const std::vector<Floats>& taps, const Floats& shares) co
   return mix(front, combine_slice(std::span(taps).last(4), shares), shares[2]);
 }
 
-// In these two, a tap of no weight is taken as zeros, so that it cannot bring an infinity or a NaN.
 Floats Filter::inside(const Level& level, const Ints& row_offsets, const Floats& shares) const {
+  if (!blends_down_first_) return inside_carefully(level, row_offsets, shares);
+  const Taps taps = load_inside(level, row_offsets);
+  const auto values = tabulate(taps.size(), [&](u32 tap) { return reader_.decode(taps[tap]); });
+  return unless_nan(down_then_across(values, shares), [&] { return inside_carefully(level, row_offsets, shares); });
+}
+
+Float Filter::columns(const Level& level, const Ints& row_offsets, const Float& share) const {
+  const Floats rows = tabulate(2, [&](u32 row) {
+    const auto [base, offset] = row_of(level, row_offsets, row);
+    return TapReader::load_half_each(base, offset);
+  });
+  return lerp(rows[0], rows[1], share);
+}
+
+Floats Filter::across(std::span<const Float> columns, const Float& share) const {
+  const Floats left = reader_.wanted_of(columns.first(4)), right = reader_.wanted_of(columns.last(4));
+  return tabulate(left.size(), [&](u32 i) { return last_lerp(left[i], right[i], share); });
+}
+
+// In these two, a tap of no weight is taken as zeros, so that it cannot bring an infinity or a NaN.
+Floats Filter::inside_carefully(const Level& level, const Ints& row_offsets, const Floats& shares) const {
   const Taps taps = load_inside(level, row_offsets);
   const auto values = [&](u32 tap) {
     return values_of(TapReader::or_zeros(may_be_infinite_ ? has_weight(tap, shares) : Bool(true), taps[tap]), false);
@@ -276,7 +322,7 @@ Floats Filter::anywhere(const Footprint& footprint) const {
 }
 
 bool Filter::is_often_under_pixels() const {
-  return call_.image.dim == ir::Dim::D2 && !lookup_.routine.has_levels && lookup_.routine.kind.serves_batch &&
+  return call_.image.dim == ir::Dim::D2 && !lookup_.routine.has_levels && lookup_.routine.kind.shares_loads() &&
          reader_.word_count() == 1;
 }
 
@@ -324,7 +370,7 @@ Floats Filter::mix(const Floats& first, const Floats& second, const Float& share
     if (modes_.reduction != Reduction::Average)
       return select(share > 0, extreme(modes_.reduction, first[i], second[i]), first[i]);
     // The difference of two infinities is a NaN.
-    if (!may_be_infinite_) return fma(second[i] - first[i], share, first[i]);
+    if (!may_be_infinite_) return lerp(first[i], second[i], share);
     return select(share > 0, fma(second[i], share, first[i] * (1 - share)), first[i]);
   });
 }

@@ -11,6 +11,20 @@
 
 namespace weft::builtins {
 
+/// `values`, or if any lane of them is a NaN, which is rare, what `again` gives.
+template <class Again>
+Floats unless_nan(const Floats& values, Again again) {
+  if (values.empty()) return values;
+  const auto rarely = [&] {
+    lang::builder().emit(ir::Op::Cold, ir::Type::Void);
+    return again();
+  };
+  Bool has_nan = false;
+  for (size_t i = 0; i < values.size(); i += 2)
+    has_nan |= lang::emit<Bool>(ir::Op::Funord, values[i], values[std::min(i + 1, values.size() - 1)]);
+  return branch(any(has_nan), rarely, [&] { return values; });
+}
+
 /// Its values are the reader's, or the outcome of the depth comparison.
 class Filter {
  public:
@@ -56,6 +70,13 @@ class Filter {
   /// These two are for a footprint that reaches no edge. The second is for shares of 0.
   Floats inside(const Level& level, const Ints& row_offsets, const Floats& shares) const;
   Floats at_centre(const Level& level, const Int& offset) const;
+  /// Two texels of four halves widen to one vector as they are loaded. So inside() is quicker in two steps: columns()
+  /// for each sample in turn, with a lane for each of those eight components, and then across().
+  bool has_columns() const { return blends_down_first_ && reader_.word_count() == 2; }
+  Float columns(const Level& level, const Ints& row_offsets, const Float& share) const;
+  Floats across(std::span<const Float> columns, const Float& share) const;
+  /// What stands for inside() or across() where an infinite tap may have made those give a NaN.
+  Floats inside_carefully(const Level& level, const Ints& row_offsets, const Floats& shares) const;
   /// Whether that is worth looking for: an image with one level is often copied texel for texel.
   bool is_often_at_centres() const;
   Floats nearest(const Footprint& footprint) const { return one_tap(footprint, true); }
@@ -82,6 +103,7 @@ class Filter {
   bool is_often_under_pixels() const;
   SampledAxis::Modes modes_along(u32 axis) const;
   Footprint locate(const Level& level, const Axes& axes, const Bool& is_linear, ir::Args offset) const;
+  std::pair<ULong, Int> row_of(const Level& level, const Ints& row_offsets, u32 row) const;
   Taps load_inside(const Level& level, const Ints& row_offsets) const;
   Taps load_wrapped(const Footprint& footprint) const;
   Taps load_across_faces(const Footprint& footprint) const;
@@ -91,6 +113,7 @@ class Filter {
 
   std::vector<Floats> with_corner_filled(const Footprint& footprint, std::vector<Floats> taps) const;
   Floats combine(const std::vector<Floats>& taps, const Floats& shares) const;
+  Floats weighted(std::span<const Floats> taps, const Floats& shares) const;
   Floats combine_slice(std::span<const Floats> taps, const Floats& shares) const;
   Bool has_weight(u32 tap, const Floats& shares) const;
 
@@ -101,9 +124,10 @@ class Filter {
   bool compares_;
   bool may_be_infinite_;
   Shares shares_;
-  bool wraps_rows_;   // so that only the left and right edges count
-  Int layer_origin_;  // of a cube's first face
-  Int face_origin_;   // from there
+  bool blends_down_first_;  // as small floats do in two dimensions
+  bool wraps_rows_;         // so that only the left and right edges count
+  Int layer_origin_;        // of a cube's first face
+  Int face_origin_;         // from there
 };
 
 }  // namespace weft::builtins

@@ -44,7 +44,7 @@ TapReader::TapReader(const RoutineClass& routine, u32 wanted)
     : format_(routine.format()),
       swizzles_(image::swizzles_of(routine.view)),
       is_packed_(filters_packed(routine)),
-      serves_batch_(routine.kind.serves_batch) {
+      shares_loads_(routine.kind.shares_loads()) {
   const auto add = [](std::vector<u32>& list, u32 number) {
     if (std::ranges::count(list, number) == 0) list.push_back(number);
   };
@@ -87,7 +87,7 @@ UInts TapReader::load_nearby(const ULong& base, const Int& index, const Int& row
     return branch(
         all(index == first + lane), [&] { return load_from(first + lane); }, [&] { return load_from(index); });
   };
-  if (!serves_batch_ || word_count() > 1) return load_row_or_any();
+  if (!shares_loads_ || word_count() > 1) return load_row_or_any();
 
   // A stamp is two quads side by side. A row of lanes that starts at its first texel, and one that ends at its last,
   // hold all eight.
@@ -106,6 +106,15 @@ UInts TapReader::load_pair(const ULong& base, const Int& offset) const {
   // What lies above the first texel in its word does no harm, since each component is masked.
   if (words.size() == 1) words.push_back(words[0] >> 8 * format_.bytes);
   return words;
+}
+
+Float TapReader::load_half_each(const ULong& base, const Int& offset) {
+  const UInt half = lang::load_at<UInt>(base, offset + jit::lane_index() * 2, true, {.bytes = 2});
+  return lang::emit<Float>(ir::Op::UnpackHalf, half);
+}
+
+Floats TapReader::wanted_of(std::span<const Float> halves) const {
+  return tabulate(components_.size(), [&](u32 i) { return halves[format_.fields[components_[i]].offset / 16]; });
 }
 
 UInts TapReader::or_zeros(const Bool& keeps, const UInts& words) {

@@ -33,6 +33,10 @@ class TapReader {
   UInts load_nearby(const ULong& base, const Int& index, const Int& row_pitch) const;
   /// Those of a texel and then of its right neighbour, in one access where they fit.
   UInts load_pair(const ULong& base, const Int& offset) const;
+  /// A half for each lane, from one place onwards.
+  static Float load_half_each(const ULong& base, const Int& offset);
+  /// The values among the four halves of a texel.
+  Floats wanted_of(std::span<const Float> halves) const;
   static UInts or_zeros(const Bool& keeps, const UInts& words);
 
   /// The bits of an integer, or of a packed value, are in a float.
@@ -60,7 +64,7 @@ class TapReader {
   const image::Format& format_;
   image::Swizzles swizzles_;
   bool is_packed_;
-  bool serves_batch_;
+  bool shares_loads_;
   std::vector<u32> components_, pairs_;
 };
 

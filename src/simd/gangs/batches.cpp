@@ -22,6 +22,17 @@ namespace {
 
 using namespace ir;
 
+constexpr u32 kRowsOfKey = 2;
+
+/// A bit for each argument that the routine takes as uniform, but that may differ within the workgroup: a *key*.
+u32 keys_of(const Inst& call, const Shapes& shapes) {
+  u32 keys = 0;
+  for (u32 i = 0; i < call.arguments().size(); ++i)
+    if (call.as<RoutineCall>().is_uniform(i) && !shapes[call.arguments()[i]].is_uniform()) keys |= 1U << i;
+  return keys;
+}
+
+/// Those of any keys come after these.
 u32 rows_for(const Inst& call) {
   return call.arguments().size() - std::popcount(call.as<RoutineCall>().uniform_args) + call.results.size() +
          abi::Batch::kWorkRows;
@@ -29,51 +40,63 @@ u32 rows_for(const Inst& call) {
 
 bool is_made_together(const Function& function, const Shapes& shapes, Value value) {
   const Inst& call = function[value];
-  if (!has_batch_twin(call) || !function.is_constant(call.mask(), 1) || !shapes[call.routine()].is_uniform())
-    return false;
-  for (u32 i = 0; i < call.arguments().size(); ++i)
-    if (call.as<RoutineCall>().is_uniform(i) && !shapes[call.arguments()[i]].is_uniform()) return false;
-  return shapes.is_converged(value);
+  return has_batch_twin(call) && function.is_constant(call.mask(), 1) && shapes[call.routine()].is_uniform() &&
+         shapes.is_converged(value);
 }
 
 class Batcher : public Rewriter {
  public:
-  Batcher(const Module& module, const GangPlan& plan, const Table<Value, u8>& is_batched, u32 rows, Builder& builder)
-      : Rewriter(module.main(), builder), module_(module), plan_(plan), is_batched_(is_batched), rows_(rows) {}
+  Batcher(const Module& module, const GangPlan& plan, const Shapes& shapes, u32 rows, Builder& builder)
+      : Rewriter(module.main(), builder), module_(module), plan_(plan), shapes_(shapes), rows_(rows) {}
 
  private:
   void rewrite(Value value) override {
-    if (is_batched_[value] == 0) return copy(value);
+    if (!is_made_together(in, shapes_, value)) return copy(value);
     const Inst& call = in[value];
+    const u32 keys = keys_of(call, shapes_);
     std::vector<Value> shared;
-    u32 row = 0;
+    u32 row = 0, key_row = rows_for(call);
     for (u32 i = 0; i < call.arguments().size(); ++i) {
-      const Value argument = map(call.arguments()[i]);
-      call.as<RoutineCall>().is_uniform(i) ? shared.push_back(argument) : void(access(row++, Type::Void, argument));
+      const Value argument = call.arguments()[i];
+      if (!call.as<RoutineCall>().is_uniform(i)) {
+        access(row++, Type::Void, map(argument));
+      } else if ((keys >> i & 1) == 0) {
+        shared.push_back(map(argument));
+      } else if (i > 0 && call.arguments()[i - 1] == argument) {
+        shared.push_back(shared.back());
+      } else {
+        access(key_row, Type::Void, map(argument));
+        shared.push_back(address_of(std::exchange(key_row, key_row + kRowsOfKey)));
+      }
     }
-    shared.push_back(b.alu(Op::Iadd, {scratch(), b.constant(Type::I64, rows_)}));
+    shared.push_back(address_of(0));
     const Value groups_left = b.alu(Op::Isub, {b.emit(Op::GroupEnd, Type::I32), b.emit(Op::GroupId, Type::I32)});
     shared.push_back(invocations_to_run(b, module_, plan_, groups_left));
+    if (keys != 0) shared.push_back(b.word(keys));
 
-    const Value twin = load_constant(b, Type::I64, map(call.routine()), offsetof(abi::Routine, batch_twin));
+    const Value twin =
+        load_constant(b, Type::I64, map(call.routine()),
+                      keys == 0 ? offsetof(abi::Routine, batch_twin) : offsetof(abi::Routine, mixed_twin));
     call_routine(b, Op::CallRoutine, {.uniform_args = (1U << shared.size()) - 1, .serves_batch = 1}, twin,
                  b.boolean(true), shared, {});
     for (const Value result : call.results) bind(result, access(row++, in.type(result)));
   }
 
   Value scratch() { return b.emit(Op::ScratchBase, Type::I64); }
+  u32 start_of(u32 row) const { return rows_ + row * abi::Batch::kRowBytes; }
+  Value address_of(u32 row) { return b.alu(Op::Iadd, {scratch(), b.constant(Type::I64, start_of(row))}); }
 
   Value access(u32 row, Type type, Value stored = {}) {
-    const Value own = b.alu(Op::Imul, {b.emit(Op::LocalIndex, Type::I32), b.word(4)});
-    const std::array args{scratch(), b.alu(Op::Iadd, {own, b.word(rows_ + row * abi::Batch::kRowBytes)}),
-                          b.boolean(true), stored};
+    const auto bytes = static_cast<u8>(byte_size(stored ? b.type(stored) : type));
+    const Value own = b.alu(Op::Imul, {b.emit(Op::LocalIndex, Type::I32), b.word(bytes)});
+    const std::array args{scratch(), b.alu(Op::Iadd, {own, b.word(start_of(row))}), b.boolean(true), stored};
     return b.emit(stored ? Op::StoreAt : Op::LoadAt, type, std::span(args).first(stored ? 4 : 3),
-                  to_imm(Access{.space = Space::Private}));
+                  to_imm(Access{Space::Private, bytes}));
   }
 
   const Module& module_;
   const GangPlan& plan_;
-  const Table<Value, u8>& is_batched_;
+  const Shapes& shapes_;
   u32 rows_;  // all calls share them
 };
 
@@ -91,17 +114,17 @@ void batch_calls(Module& module, GangPlan& plan) {
   if (!plan.may_batch) return;
   Function& main = module.main();
   const Shapes shapes = Shapes::of_workgroup(main);
-  Table<Value, u8> is_batched(main.size());
   u32 rows = 0;
   for (const Value value : main.values()) {
-    is_batched[value] = is_made_together(main, shapes, value);
-    if (is_batched[value] != 0) rows = std::max(rows, rows_for(main[value]));
+    if (!is_made_together(main, shapes, value)) continue;
+    const u32 keys = keys_of(main[value], shapes);
+    rows = std::max(rows, rows_for(main[value]) + kRowsOfKey * std::popcount(keys));
   }
   if (rows == 0) return;
 
   const u32 start = reserve_scratch(module, u64{rows} * abi::Batch::kRowBytes);
   Builder builder = Rewriter::builder_like(main);
-  Function unbatched = std::exchange(main, Batcher(module, plan, is_batched, start, builder).run());
+  Function unbatched = std::exchange(main, Batcher(module, plan, shapes, start, builder).run());
   const auto diverges = [&] { return diverges_around_barriers(main, Shapes::of_workgroup(main)); };
   if (!diverges()) return;
   confine_late_exits(main);

@@ -96,6 +96,10 @@ Reg Selector::widen_scalar(const Inst& inst) {
                                 word.op == Op::Imul || word.op == Op::Isub || word.op == Op::Ior ||
                                 word.op == Op::MaskBits || word.op == Op::FirstBit;
   if (clears_high_half && word.type == Type::I32 && (!is_signed || facts_.of(in_, x).imin >= 0)) return gpr(x);
+  // Only where no other thread can write, or the word that was tested might not be the one that is used.
+  const bool is_just_loaded = word.op == Op::LoadAt && word.next && &in_[word.next] == &inst;
+  if (is_signed && is_just_loaded && word.as<Access>().bytes == 4 && simd::is_scratch(word.as<Access>().space))
+    return result(add_access(M::load_signed, address(word), 4), Bank::General);
   return g(is_signed ? M::movsxd : M::movzx, Type::I64, {gpr(x)});
 }
 
