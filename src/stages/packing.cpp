@@ -3,6 +3,8 @@
 #include <bit>
 #include <cmath>
 
+#include "builtins/images/srgb.h"
+
 namespace weft::stages {
 namespace {
 
@@ -17,29 +19,10 @@ Encoding component_encoding(const image::Format& format, u32 component) {
   return format.encoding == Encoding::Srgb && component == 3 ? Encoding::Unorm : format.encoding;
 }
 
-Float horner(const Float& x, std::initializer_list<float> coefficients) {
-  std::optional<Float> sum;
-  for (const float coefficient : coefficients) sum.emplace(sum ? fma(*sum, x, coefficient) : Float(coefficient));
-  return *sum;
-}
-
 /// Times the largest code it gives exactly 1.
 float unit_of(u32 largest) {
   const auto most = static_cast<float>(largest);
   return 1 / most * most == 1 ? 1 / most : std::nextafter(1 / most, 1.0F);
-}
-
-// Both curves are minimax fits, within a twentieth of a code. Each code comes back from the pair unchanged.
-Float srgb_to_linear(const Float& encoded) {
-  const Float curve =
-      horner(encoded, {0.113665488F, -0.36265277F, 0.705761095F, 0.508912289F, 0.0337686902F, 0.000888587555F});
-  return select(encoded <= 0.04045, encoded * (1 / 12.92), min(curve, 1));
-}
-
-Float linear_to_srgb_code(const Float& linear) {
-  const Float curve = horner(
-      sqrt(linear), {-241.680346F, 871.859198F, -1275.94669F, 994.200591F, -484.400705F, 401.699471F, -10.7694338F});
-  return select(linear <= 0.0031308, linear * (12.92 * 255), curve);
 }
 
 UInt unpack_component(Encoding encoding, Field field, const UInt& word) {
@@ -50,7 +33,7 @@ UInt unpack_component(Encoding encoding, Field field, const UInt& word) {
   switch (encoding) {
     case Encoding::Unorm: return bit_cast<u32>(real(code) * unit_of(field.mask()));
     case Encoding::Snorm: return bit_cast<u32>(max(real(signed_code) * unit_of(field.sign() - 1), -1));
-    case Encoding::Srgb: return bit_cast<u32>(srgb_to_linear(real(code) * unit_of(field.mask())));
+    case Encoding::Srgb: return bit_cast<u32>(builtins::srgb_code_to_linear(real(code)));
     case Encoding::Uscaled: return bit_cast<u32>(real(code));
     case Encoding::Sscaled: return bit_cast<u32>(real(signed_code));
     case Encoding::Sint: return bit_cast<u32>(signed_code);
@@ -89,7 +72,7 @@ UInt pack_component(Encoding encoding, Field field, const UInt& bits) {
       const Float clamped = select(is_nan(value), 0, clamp(value, -1, 1));
       return placed(bit_cast<u32>(fma(clamped, field.sign() - 1, kRounder)));
     }
-    case Encoding::Srgb: return placed_code(field, linear_to_srgb_code(saturate(value)) + kCodeRounder);
+    case Encoding::Srgb: return placed_code(field, builtins::linear_to_srgb_code(saturate(value)) + kCodeRounder);
     case Encoding::Float16: return lang::emit<UInt>(ir::Op::PackHalf, value) << shift;
     case Encoding::Ufloat: return ufloat_code(value, field) << shift;
     default: return placed(bits);

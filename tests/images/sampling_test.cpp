@@ -211,7 +211,11 @@ class Sample : public testing::TestWithParam<u32> {
       const image::Format& format = *reference.image.format;
       const bool is_packed =
           format.bytes == 4 && format.fields[0].bits == 8 && format.encoding == image::Encoding::Unorm;
-      const double tolerance = (kind_.via == Via::Gradients ? 4e-4 : 1e-6) + (is_packed ? 4 * 0.5 / 64 / 255 : 0);
+      const bool is_fitted =
+          format.encoding == image::Encoding::Srgb &&
+          (reference.sampler.magnify == abi::Filter::Linear || reference.sampler.minify == abi::Filter::Linear);
+      const double tolerance = (kind_.via == Via::Gradients ? 4e-4 : 1e-6) + (is_packed ? 4 * 0.5 / 64 / 255 : 0) +
+                               (is_fitted ? 0.05 * 2.3 / 255 : 0);
       for (u32 c = 0; c < 4; ++c) {
         if (std::isnan(expected[c])) continue;
         ASSERT_NEAR(number_in(results[i][c]), expected[c], tolerance)
@@ -295,7 +299,11 @@ TEST(Filter, CopiesTexelsFromTheirCentresAndKeepsOpaqueAlpha) {
         eight_samples(image, kTrilinear, "textureLod(T, (vec2(i + 0.5, 3.5) + step(7, i) * 0.37) / vec2(11, 7), 0)");
     for (u32 x = 0; x < 7; ++x) {
       EXPECT_EQ(texel_of(centres[x]), texel_of(mixed[x])) << name;
-      for (u32 c = 0; c < 4; ++c) EXPECT_FLOAT_EQ(centres[x][c], stored(x)[c]) << name;
+      image::Texel copied{};
+      encode_texel(*image.format, texel_of(centres[x]), reinterpret_cast<std::byte*>(copied.data()));
+      EXPECT_EQ(std::memcmp(copied.data(), image.texel(0, 0, {x, 3, 0}), image.format->bytes), 0) << name;
+      for (u32 c = image.format->encoding == image::Encoding::Srgb ? 3 : 0; c < 4; ++c)
+        EXPECT_FLOAT_EQ(centres[x][c], stored(x)[c]) << name;
     }
     EXPECT_EQ(mixed[7][3], 1) << name;
   }

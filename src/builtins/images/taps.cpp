@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "builtins/images/srgb.h"
 #include "builtins/math/float_format.h"
 #include "image/decoded.h"
 
@@ -44,6 +45,7 @@ TapReader::TapReader(const RoutineClass& routine, u32 wanted)
     : format_(routine.format()),
       swizzles_(image::swizzles_of(routine.view)),
       is_packed_(filters_packed(routine)),
+      is_filtered_(routine.is_ever_linear()),
       shares_loads_(routine.kind.shares_loads()) {
   const auto add = [](std::vector<u32>& list, u32 number) {
     if (std::ranges::count(list, number) == 0) list.push_back(number);
@@ -151,6 +153,8 @@ Float TapReader::decode_component(u32 component, const UInts& words) const {
     case Encoding::SharedExponent:
       return convert<float>(code()) * bit_cast<float>(((word >> 27) + (127 - 15 - 9)) << 23);
     case Encoding::Srgb:
+      // The exact table costs a gather, which is more than a filter's own precision is worth.
+      if (is_filtered_) return srgb_code_to_linear(convert<float>(code()));
       return lang::load_at<Float>(ULong(reinterpret_cast<uintptr_t>(image::srgb_table().data())), code() * 4, true,
                                   {ir::Space::Constant}, ir::kInvariant);
     default: return bit_cast<float>(code());

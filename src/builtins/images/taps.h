@@ -64,6 +64,7 @@ class TapReader {
   const image::Format& format_;
   image::Swizzles swizzles_;
   bool is_packed_;
+  bool is_filtered_;
   bool shares_loads_;
   std::vector<u32> components_, pairs_;
 };
