@@ -43,8 +43,15 @@ AxisPlace SampledAxis::linear(const Side& side) const {
     const Float from_first = max(fma(given_, side.length, origin - 0.5F), origin);
     return bit_cast<float>(min(bit_cast<i32>(from_first), bit_cast<i32>(side.length + (origin - 1))));
   };
-  if (modes_.is_bounded() && modes_.shares != Shares::Exact) {
-    const Float fixed = position_from(kOrigin);
+  // Where the edges are clamped, all positions that lie further out than an offset reaches are alike.
+  const auto near_level = [&] {
+    const Float texels = fma(reduced_, modes_.is_unnormalized ? Float(1) : side.length, kOrigin - 0.5F);
+    return smaller(larger(texels, kOrigin - 0x1p12F), kOrigin + 0x1.4p14F);
+  };
+  const bool stays_near_level = modes_.wrap == Wrap::ClampToEdge || modes_.wrap == Wrap::ClampToBorder ||
+                                (modes_.wrap == Wrap::Repeat && !modes_.is_unnormalized);
+  if (stays_near_level && modes_.shares != Shares::Exact) {
+    const Float fixed = modes_.is_bounded() ? position_from(kOrigin) : near_level();
     return {(bit_cast<i32>(fixed) >> 8) - (std::bit_cast<i32>(kOrigin) >> 8),
             modes_.shares == Shares::Packed ? packed(fixed) : fixed - floor(fixed)};
   }
