@@ -114,6 +114,7 @@ abi::ImageView Image::view(u32 first_level, u32 level_count, u32 first_layer, u3
                       .row_padding = row_padding,
                       .last_level = static_cast<float>(level_count - 1),
                       .texel = texel_layout(*format, kNoSwizzle, margin)};
+  view.texel.texel_class.is_long_row = extent[0] > abi::kMaxImageExtent;
   for (u32 i = 0, offset = 0; i < level_count; ++i) {
     const Extent size = level_blocks(first_level + i);
     abi::ViewLevel shape{size[0] + row_padding, (size[0] + row_padding) * size[1]};

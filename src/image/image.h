@@ -41,7 +41,8 @@ struct TexelClass {
   static constexpr u8 kNull = 0xff;
   u8 format = kNull;  ///< Its place in image::all_formats().
   Margin margin = Margin::None;
-  u16 swizzles = 0;  ///< Four bits for each channel.
+  u16 swizzles : 15 = 0;    ///< Four bits for each channel.
+  u16 is_long_row : 1 = 0;  ///< Wider than kMaxImageExtent.
 };
 
 struct TexelLayout {

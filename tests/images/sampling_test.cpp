@@ -333,6 +333,20 @@ TEST(Filter, TakesProbesAlongALongFootprint) {
   }
 }
 
+TEST(Filter, ReachesTheEndOfALongRow) {
+  for (const u32 width : {40000U, 5000000U}) {
+    const image::HostImage image({.format = image::find_format("r8"), .extent = {width, 1, 1}});
+    for (u32 x = 0; x < width; ++x) image.data[x] = static_cast<std::byte>(x / (width / 8) * 30);
+    for (const abi::Wrap wrap : {abi::Wrap::Repeat, abi::Wrap::ClampToEdge, abi::Wrap::MirrorClampToEdge}) {
+      for (const abi::Filter filter : {abi::Filter::Nearest, abi::Filter::Linear}) {
+        const auto samples =
+            eight_samples(image, {filter, filter, filter, {wrap, wrap}}, "textureLod(T, vec2(i + 0.9, 4) / 8, 0)");
+        for (u32 i = 0; i < 8; ++i) EXPECT_FLOAT_EQ(samples[i][0] * 255, static_cast<float>(30 * i)) << width;
+      }
+    }
+  }
+}
+
 TEST(Filter, LeavesOutTexelsOfNoWeight) {
   const image::HostImage image({.format = image::find_format("r32f"), .extent = {4, 1, 1}});
   const std::array<float, 4> row{INFINITY, 3, NAN, -0.0};

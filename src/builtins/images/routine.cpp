@@ -51,6 +51,7 @@ RoutineClass RoutineClass::canonical() const {
   same.has_levels = has_levels && chooses_level;
   if (kind.op == ir::Op::ImageFetch) return same;
 
+  same.view.is_long_row = view.is_long_row;
   const ir::Dim dim = kind.image.dim;
   modes.is_seamless = dim == ir::Dim::Cube && sampler.is_seamless;
   modes.is_unnormalized = dim != ir::Dim::Cube && sampler.is_unnormalized;

@@ -15,21 +15,21 @@ Float reduced(const SampledAxis::Modes& modes, const Float& coordinate) {
   return modes.wrap == Wrap::ClampToEdge && !modes.has_offset ? saturate(coordinate) : coordinate;
 }
 
-Int modulo(const Int& texel, const Int& period) {
-  const Float at = convert<float>(texel), length = convert<float>(period);
-  return small_integer(fma(-floor((at + 0.5) / length), length, at));
-}
-
 }  // namespace
 
 SampledAxis::SampledAxis(const Modes& modes, const Float& coordinate)
     : modes_(modes), given_(coordinate), reduced_(reduced(modes, coordinate)) {}
 
+Int SampledAxis::modulo(const Int& texel, const Int& period) const {
+  const Float at = convert<float>(texel), length = convert<float>(period);
+  return integer(fma(-floor((at + 0.5) / length), length, at));
+}
+
 Float SampledAxis::position(const Side& side, float shift) const {
-  constexpr float kFarthest = 1 << 21;
+  const float farthest = modes_.is_long ? 0x1p30F : 0x1p21F;
   const Float scale = modes_.is_unnormalized ? Float(1) : side.length;
   const Float texels = shift == 0 ? reduced_ * scale : fma(reduced_, scale, shift);
-  return modes_.is_bounded() ? texels : clamp(texels, -kFarthest, kFarthest);
+  return modes_.is_bounded() ? texels : clamp(texels, -farthest, farthest);
 }
 
 AxisPlace SampledAxis::linear(const Side& side) const {
@@ -50,7 +50,7 @@ AxisPlace SampledAxis::linear(const Side& side) const {
   };
   const bool stays_near_level = modes_.wrap == Wrap::ClampToEdge || modes_.wrap == Wrap::ClampToBorder ||
                                 (modes_.wrap == Wrap::Repeat && !modes_.is_unnormalized);
-  if (stays_near_level && modes_.shares != Shares::Exact) {
+  if (stays_near_level && !modes_.is_long && modes_.shares != Shares::Exact) {
     const Float fixed = modes_.is_bounded() ? position_from(kOrigin) : near_level();
     return {(bit_cast<i32>(fixed) >> 8) - (std::bit_cast<i32>(kOrigin) >> 8),
             modes_.shares == Shares::Packed ? packed(fixed) : fixed - floor(fixed)};
@@ -58,11 +58,11 @@ AxisPlace SampledAxis::linear(const Side& side) const {
   const Float exact = position_from(0);
   const Float at = modes_.shares == Shares::Exact ? exact : round_even(exact * 256) * (1.0 / 256);
   const Float share = at - floor(at);
-  return {small_integer(floor(at)), modes_.shares == Shares::Packed ? packed(share + kOrigin) : share};
+  return {integer(floor(at)), modes_.shares == Shares::Packed ? packed(share + kOrigin) : share};
 }
 
 Int SampledAxis::nearest(const Side& side) const {
-  const Int texel = small_integer(floor(position(side, 0)));
+  const Int texel = integer(floor(position(side, 0)));
   return modes_.is_bounded() ? min(texel, side.last) : texel;
 }
 

@@ -38,6 +38,7 @@ class SampledAxis {
     Shares shares;
     bool sees_past_edges;  ///< Even clamped ones: it gathers, or goes on to the next face of a cube.
     abi::Margin margin;
+    bool is_long;  ///< Too long for a position and its fraction to share the low bits of a float.
 
     /// Whether the coordinate comes to lie from 0 to 1, and no tap more than one texel outside.
     bool is_bounded() const {
@@ -69,6 +70,8 @@ class SampledAxis {
 
  private:
   Float position(const Side& side, float shift) const;
+  Int integer(const Float& whole) const { return modes_.is_long ? convert<i32>(whole) : small_integer(whole); }
+  Int modulo(const Int& texel, const Int& period) const;
 
   Modes modes_;
   Float given_, reduced_;

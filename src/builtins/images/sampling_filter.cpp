@@ -116,7 +116,8 @@ SampledAxis::Modes Filter::modes_along(u32 axis) const {
           has_offset,
           shares_,
           routine.kind.op == ir::Op::ImageGather || modes_.is_seamless,
-          routine.view.margin};
+          routine.view.margin,
+          routine.view.is_long_row != 0};
 }
 
 Filter::Axes Filter::axes(const Floats& place) const {
