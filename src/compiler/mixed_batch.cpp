@@ -28,7 +28,7 @@ class MixedBatch {
   MixedBatch(const builtins::RoutineKind& kind, const std::byte* block, u32 lanes, Dispatch shared, Dispatch by_lane)
       : kind_(kind), layout_{lanes, builtins::kLaneSamplers + 1}, shared_(shared), by_lane_(by_lane) {
     std::memcpy(block_.data(), block, layout_.argument(kKeyBits + 1));
-    rows_ = get<u32*>(builtins::kBatchRows);
+    rows_ = reinterpret_cast<u32*>(get<uintptr_t>(builtins::kBatchRows));
     count_ = get<u32>(builtins::kBatchCount);
     images_ = row_of(kImageDescriptor);
     samplers_ = row_of(kSamplerDescriptor);
@@ -62,8 +62,9 @@ class MixedBatch {
 
   /// At most one of the two descriptors is no key.
   const Descriptor* row_of(u32 argument) {
-    if ((get<u32>(kKeyBits) >> argument & 1) != 0) return get<const Descriptor*>(argument);
-    std::fill_n(repeated_.begin(), count_, get<Descriptor>(argument));
+    const auto address = get<uintptr_t>(argument);
+    if ((get<u32>(kKeyBits) >> argument & 1) != 0) return reinterpret_cast<const Descriptor*>(address);
+    std::fill_n(repeated_.begin(), count_, reinterpret_cast<Descriptor>(address));
     return repeated_.data();
   }
 

@@ -259,9 +259,8 @@ Floats Filter::combine_slice(std::span<const Floats> taps, const Floats& shares)
     const Floats upper = row(0);
     return taps.size() == 2 ? upper : mix(upper, row(1), shares[1]);
   }
-  const Floats sums = weighted(taps, shares);
-  if (!blends_down_first_) return sums;
-  const Floats quick = down_then_across(taps, shares);
+  if (!blends_down_first_) return weighted(taps, shares);
+  const Floats sums = weighted(taps, shares), quick = down_then_across(taps, shares);
   return tabulate(quick.size(), [&](u32 i) { return select(is_nan(quick[i]), sums[i], quick[i]); });
 }
 
