@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "builtins/images/routine.h"
 #include "stages/fragment_inputs.h"
 
 namespace weft::stages {
@@ -19,8 +20,8 @@ bool reads_attachment(const ir::Inst& inst) {
 }
 
 bool takes_derivatives(const ir::Inst& inst) {
-  if (inst.op == Op::ImageSample) return (inst.as<ir::ImageOp>().operands & (ir::kImageLod | ir::kImageGrad)) == 0;
-  return inst.op == Op::Ddx || inst.op == Op::Ddy || inst.op == Op::ImageLod;
+  if (is_image_op(inst)) return builtins::RoutineKind{inst.op, inst.as<ir::ImageOp>()}.uses_quads();
+  return inst.op == Op::Ddx || inst.op == Op::Ddy;
 }
 
 class FragmentWriter final : public KernelWriter {

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "builtins/images/srgb.h"
+#include "builtins/math/float_format.h"
 
 namespace weft::stages {
 namespace {
@@ -61,8 +62,6 @@ UInt placed_code(Field field, const Float& rounded) {
 
 /// The component's bits, in their place in its word.
 UInt pack_component(Encoding encoding, Field field, const UInt& bits) {
-  // Adding this rounds to an integer, and leaves that in the low bits.
-  constexpr float kRounder = 0x1.8p23F;
   const u32 shift = field.offset % 32U;
   const auto placed = [&](const UInt& code) { return (code & field.mask()) << shift; };
   const Float value = bit_cast<float>(bits);
@@ -70,7 +69,7 @@ UInt pack_component(Encoding encoding, Field field, const UInt& bits) {
     case Encoding::Unorm: return placed_code(field, fma(saturate(value), field.mask(), kCodeRounder));
     case Encoding::Snorm: {
       const Float clamped = select(is_nan(value), 0, clamp(value, -1, 1));
-      return placed(bit_cast<u32>(fma(clamped, field.sign() - 1, kRounder)));
+      return placed(bit_cast<u32>(fma(clamped, field.sign() - 1, builtins::kRounder)));
     }
     case Encoding::Srgb: return placed_code(field, builtins::linear_to_srgb_code(saturate(value)) + kCodeRounder);
     case Encoding::Float16: return lang::emit<UInt>(ir::Op::PackHalf, value) << shift;

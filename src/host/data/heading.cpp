@@ -35,12 +35,13 @@ Heading::Heading(std::string_view& text) {
   std::string_view rest = text, last_line;
   for (u64 count = 0; !rest.empty(); ++count) {
     const std::string_view from_here = rest, line = take_line(rest);
+    if (line.starts_with("# ")) continue;
     if (line.find_first_not_of(kSeparatorsAndSpace) == kNowhere) {
       last_line = {};
-    } else if (is_prose(line) && !line.starts_with("# ")) {
+    } else if (is_prose(line)) {
       has_prose = true;
       last_line = line;
-    } else if (!line.starts_with("# ")) {
+    } else {
       if (has_prose) text = from_here, line_count_ = count, last_line_ = last_line;
       return;
     }
